@@ -54,7 +54,7 @@ bool aux_output__used(struct evlist *evlist)
 	return find_evsel(evlist, has_term);
 }
 
-static bool is_intel_pt(struct evsel *evsel)
+bool aux_output__is_trace(struct evsel *evsel)
 {
 	struct perf_pmu *pmu = perf_pmus__find(INTEL_PT_PMU_NAME);
 
@@ -114,7 +114,7 @@ int aux_output__prepare(struct evlist *evlist, struct record_opts *opts)
 		       evsel__name(first));
 		return -ENODEV;
 	}
-	trace = find_evsel(evlist, is_intel_pt);
+	trace = find_evsel(evlist, aux_output__is_trace);
 	if (!trace) {
 		pr_err("%s: aux-output needs an Intel PT event to write to. Add -e intel_pt//.\n",
 		       evsel__name(first));
@@ -175,31 +175,4 @@ void aux_output__config(struct evsel *evsel, struct record_opts *opts)
 			pr_warning("%s: aux-output needs a fixed period; using %llu.\n",
 				   evsel__name(evsel), (unsigned long long)attr->sample_period);
 	}
-}
-
-int aux_output__open_strerror(struct evsel *evsel, int err, char *msg, size_t size)
-{
-	struct perf_pmu *pmu = evsel__find_pmu(evsel);
-	const char *why;
-
-	if (!evsel->core.attr.aux_output)
-		return 0;
-
-	if (err != EINVAL && err != EOPNOTSUPP && err != ENOENT)
-		return 0;
-
-	if (!perf_pmus__find("cpu") && !perf_pmus__find("cpu_atom"))
-		why = "aux-output needs PEBS, but this machine has no core PMU.";
-	else if (evsel->core.attr.type == PERF_TYPE_SOFTWARE || (pmu && !pmu->is_core))
-		why = "aux-output is only for events of the core PMU, which have PEBS.";
-	else if (!is_intel_pt(evsel__leader(evsel)))
-		why = "aux-output needs an Intel PT event as the leader of its group.";
-	else if (err == EOPNOTSUPP && !aux_output__kernel_is_lossless())
-		why = "aux-output needs PEBS-via-PT, which this CPU does not have.";
-	else if (err == EINVAL)
-		why = "the kernel refuses it. Are there PEBS counters for the whole group at once?";
-	else
-		return 0;
-
-	return scnprintf(msg, size, "%s: %s", evsel__name(evsel), why);
 }

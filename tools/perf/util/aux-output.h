@@ -4,7 +4,6 @@
 #define __PERF_AUX_OUTPUT_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 struct evlist;
 struct evsel;
@@ -15,6 +14,9 @@ struct record_opts;
 
 bool aux_output__kernel_is_lossless(void);
 
+/* Whether @evsel is one that the records can go to. */
+bool aux_output__is_trace(struct evsel *evsel);
+
 /* Whether any event has the term. */
 bool aux_output__used(struct evlist *evlist);
 
@@ -23,8 +25,5 @@ int aux_output__prepare(struct evlist *evlist, struct record_opts *opts);
 
 /* The last step of evsel__config(). */
 void aux_output__config(struct evsel *evsel, struct record_opts *opts);
-
-/* As evsel__open_strerror(). Returns 0 if aux-output is not the cause. */
-int aux_output__open_strerror(struct evsel *evsel, int err, char *msg, size_t size);
 
 #endif /* __PERF_AUX_OUTPUT_H */

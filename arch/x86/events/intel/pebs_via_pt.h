@@ -14,9 +14,6 @@ struct perf_event;
  */
 bool intel_pebs_via_pt_must_wait(struct perf_event *event);
 
-/* x86_perf_event_update() for a counter that reloads itself unseen. */
-u64 intel_pebs_via_pt_update(struct perf_event *event);
-
 extern const struct attribute_group intel_pebs_via_pt_caps;
 
 #endif /* _INTEL_PEBS_VIA_PT_H */
