@@ -29,7 +29,10 @@ enum pt_block_end {
 };
 
 struct pt_block {
-	/* After the branch and at its target, once someone has linked them: only in this image */
+	/*
+	 * After the branch and at its target, once someone has linked them: only in
+	 * this image. An indirect branch has the target that it had last.
+	 */
 	struct pt_block	*next[2];
 	u64		offset;		/* in the image */
 	s32		rel;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdbool.h>
+#include <string.h>
 #include <internal/rc_check.h>
 
 #include "util/intel-pt-decoder/intel-pt-insn-decoder.h"
@@ -30,6 +31,7 @@ void pt_space__enter(struct pt_space *space, struct thread *thread)
 	    !RC_CHK_EQUAL(space->windows.thread, thread) || space->maps != thread__maps(thread)) {
 		map_windows__reset(&space->windows, thread);
 		space->maps = thread__maps(thread);
+		memset(space->calls, 0, sizeof(space->calls));
 	}
 }
 

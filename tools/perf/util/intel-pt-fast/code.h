@@ -19,16 +19,25 @@ struct pt_code {
 	u64			kernel_age;
 };
 
-/* A queue's view of it */
+struct pt_place {
+	struct pt_block	*block;		/* NULL where the ordinary decoder must go on */
+	u64		base;		/* the address of its image */
+};
+
+#define PT_SPACE_CALLS	32
+
+/* A call that was made lately. Its link saves the return a look-up. */
+struct pt_call {
+	u64		return_ip;
+	struct pt_place	place;
+};
+
+/* A queue's view of the code */
 struct pt_space {
 	struct pt_code		*code;
 	struct maps		*maps;
 	struct map_windows	windows;
-};
-
-struct pt_place {
-	struct pt_block	*block;		/* NULL where the ordinary decoder must go on */
-	u64		base;		/* the address of its image */
+	struct pt_call		calls[PT_SPACE_CALLS];	/* by their depth */
 };
 
 /* Before any look-up, unless no record has come and the thread is the same. Frees blocks. */

@@ -276,6 +276,40 @@ static __always_inline struct pt_place follow(struct pt_walk *walk, struct pt_pl
 	return likely(to.block) ? to : pt_space__follow(&walk->space, from, taken);
 }
 
+static __always_inline void push_call(struct pt_walk *walk, struct pt_place from)
+{
+	struct intel_pt_stack *stack = &walk->decoder->stack;
+	u64 return_ip = address_of(from) + pt_block__size(from.block);
+
+	walk->space.calls[(unsigned int)stack->pos % PT_SPACE_CALLS] =
+		(struct pt_call){ .return_ip = return_ip, .place = from };
+	stack->blk->ip[stack->pos++] = return_ip;
+}
+
+static __always_inline struct pt_place follow_return(struct pt_walk *walk, u64 to)
+{
+	unsigned int depth = walk->decoder->stack.pos - 1;
+	const struct pt_call *call = &walk->space.calls[depth % PT_SPACE_CALLS];
+
+	if (likely(call->return_ip == to && call->place.block))
+		return follow(walk, call->place, false);
+	return pt_space__find(&walk->space, to);
+}
+
+static __always_inline struct pt_place follow_indirectly(struct pt_walk *walk, struct pt_place from,
+							 u64 ip)
+{
+	struct pt_place to = { .block = from.block->next[true], .base = from.base };
+
+	if (to.block && address_of(to) == ip)
+		return to;
+
+	to = pt_space__find(&walk->space, ip);
+	if (to.base == from.base)
+		from.block->next[true] = to.block;
+	return to;
+}
+
 /* How a block is left. Nothing has changed until all of that is known. */
 struct exit {
 	struct pt_place	to;
@@ -302,7 +336,7 @@ static __always_inline bool exit_directly(struct pt_walk *walk, struct cursor *c
 		return false;
 
 	if (block->end == PT_END_CALL)
-		stack->blk->ip[stack->pos++] = address_of(c->place) + pt_block__size(block);
+		push_call(walk, c->place);
 	c->no_progress = no_progress + 1;
 	return true;
 }
@@ -340,7 +374,7 @@ static __always_inline bool exit_indirectly(struct pt_walk *walk, struct cursor 
 	if (unlikely(c->place.base >= kernel_start && to < kernel_start))
 		return false;
 
-	exit->to = pt_space__find(&walk->space, to);
+	exit->to = is_return ? follow_return(walk, to) : follow_indirectly(walk, c->place, to);
 	if (unlikely(!exit->to.block))
 		return false;
 
@@ -350,7 +384,7 @@ static __always_inline bool exit_indirectly(struct pt_walk *walk, struct cursor 
 		c->packet = deferred + deferred_length;
 	}
 	if (block->end == PT_END_INDIRECT_CALL)
-		stack->blk->ip[stack->pos++] = address_of(c->place) + pt_block__size(block);
+		push_call(walk, c->place);
 	else if (is_return && stack->pos)
 		stack->pos--;
 	c->no_progress = 0;
