@@ -91,6 +91,8 @@ static enum pt_walk_output walk_output(const struct pt_fast_params *params,
 {
 	if (has_period_1(decoder))
 		return PT_WALK_INSTRUCTIONS;
+	if (params->br_stack_sz)
+		return PT_WALK_BRANCH_STACK;
 	return params->branches.id || params->thread_stack ? PT_WALK_BRANCHES : PT_WALK_NOTHING;
 }
 

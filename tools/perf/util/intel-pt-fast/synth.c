@@ -30,8 +30,8 @@ static u32 wanted_flags(const struct pt_fast_params *params)
 {
 	u32 flags = params->branches.id ? params->branches_filter ?: ~0U : 0;
 
-	if (params->thread_stack)
-		flags |= params->br_stack_sz ? ~0U : PERF_IP_FLAG_CALL | PERF_IP_FLAG_RETURN;
+	if (params->callstack)
+		flags |= PERF_IP_FLAG_CALL | PERF_IP_FLAG_RETURN;
 	return flags;
 }
 
@@ -139,11 +139,20 @@ int pt_synth__instruction(struct pt_synth *synth, const struct pt_step *step)
 	return deliver(synth, &synth->instructions, step);
 }
 
+void pt_synth__flush_log(struct pt_synth *synth)
+{
+	thread_stack__add_branches(synth->turn->thread, synth->turn->cpu,
+				   (const u64 (*)[2])synth->log, synth->nr_logged);
+	synth->nr_logged = 0;
+}
+
 int pt_synth__branch(struct pt_synth *synth, const struct pt_step *step)
 {
 	const struct pt_fast_params *params = synth->params;
 
 	synth->wanted = synth->later_wanted;
+	if (synth->nr_logged)
+		pt_synth__flush_log(synth);
 	if (params->thread_stack)
 		thread_stack__event(synth->turn->thread, synth->turn->cpu,
 				    step->flags | synth->flags, step->from, step->to, step->length,

@@ -3,6 +3,8 @@
 #ifndef __PERF_INTEL_PT_FAST_SYNTH_H
 #define __PERF_INTEL_PT_FAST_SYNTH_H
 
+#include <linux/compiler.h>
+
 #include "util/intel-pt-fast/fast.h"
 #include "util/sample.h"
 
@@ -23,6 +25,8 @@ struct pt_event {
 	struct perf_sample	sample;
 };
 
+#define PT_SYNTH_LOG	512
+
 struct pt_synth {
 	const struct pt_fast_params	*params;
 	struct pt_fast_queue_params	queue;
@@ -36,6 +40,10 @@ struct pt_synth {
 	bool				sample_ipc;
 
 	struct pt_event			branches, instructions;
+
+	/* Branches that the thread's branch stack has yet to get */
+	size_t				nr_logged;
+	u64				log[PT_SYNTH_LOG][2];
 };
 
 void pt_synth__init(struct pt_synth *synth, const struct pt_fast_params *params,
@@ -50,5 +58,20 @@ void pt_synth__set_clock(struct pt_synth *synth, u64 tsc, u64 cycles, bool sampl
 
 int pt_synth__instruction(struct pt_synth *synth, const struct pt_step *step);
 int pt_synth__branch(struct pt_synth *synth, const struct pt_step *step);
+
+/* Before anything else may look at the thread's branch stack */
+void pt_synth__flush_log(struct pt_synth *synth);
+
+/* For a branch that is not wanted. Whether it was @taken is too hard to predict to test. */
+static inline void pt_synth__log_branch(struct pt_synth *synth, u64 from, u64 to, bool taken)
+{
+	size_t nr = synth->nr_logged;
+
+	synth->log[nr][0] = from;
+	synth->log[nr][1] = to;
+	synth->nr_logged = nr + taken;
+	if (unlikely(synth->nr_logged == PT_SYNTH_LOG))
+		pt_synth__flush_log(synth);
+}
 
 #endif /* __PERF_INTEL_PT_FAST_SYNTH_H */

@@ -479,9 +479,12 @@ static __always_inline void take_exit(struct pt_walk *walk, struct cursor *c,
 	}
 
 	if (output == PT_WALK_INSTRUCTIONS ||
-	    (output == PT_WALK_BRANCHES &&
+	    (output != PT_WALK_NOTHING &&
 	     c->place.block->flags & walk->synth.wanted & -exit->taken))
 		output_branch(walk, c, exit, output);
+	else if (output == PT_WALK_BRANCH_STACK)
+		pt_synth__log_branch(&walk->synth, address_of(c->place) + c->place.block->branch_at,
+				     address_of(exit->to), exit->taken);
 	c->walked = c->place.block;
 	c->place = exit->to;
 }
@@ -532,6 +535,8 @@ static __always_inline void run(struct pt_walk *walk, struct pt_place start,
 			break;
 	}
 	hand_back(walk, &c);
+	if (output == PT_WALK_BRANCH_STACK)
+		pt_synth__flush_log(&walk->synth);
 }
 
 int pt_walk__run(struct pt_walk *walk, const struct pt_turn *turn)
@@ -550,6 +555,8 @@ int pt_walk__run(struct pt_walk *walk, const struct pt_turn *turn)
 		run(walk, start, PT_WALK_NOTHING);
 	else if (walk->output == PT_WALK_BRANCHES)
 		run(walk, start, PT_WALK_BRANCHES);
+	else if (walk->output == PT_WALK_BRANCH_STACK)
+		run(walk, start, PT_WALK_BRANCH_STACK);
 	else
 		run(walk, start, PT_WALK_INSTRUCTIONS);
 	return walk->error;
