@@ -8,6 +8,7 @@
 #include "data.h"
 #include "debug.h"
 #include "session.h"
+#include "write-behind.h"
 #include "write-buffer.h"
 
 /* Small enough to be in the CPU's cache still when the kernel copies it. */
@@ -16,8 +17,11 @@
 void write_buffer__start(struct write_buffer *buffer)
 {
 	buffer->bytes = malloc(BUFFER_SIZE);
-	if (buffer->bytes && !buffer->error)
-		buffer->size = BUFFER_SIZE;
+	if (!buffer->bytes || buffer->error)
+		return;
+
+	buffer->size = BUFFER_SIZE;
+	buffer->behind = write_behind__new(buffer->data, BUFFER_SIZE);
 }
 
 int write_buffer__fail(struct write_buffer *buffer, int error)
@@ -46,15 +50,28 @@ static int write_through(struct write_buffer *buffer, void *bytes, size_t size)
 
 int write_buffer__flush(struct write_buffer *buffer)
 {
+	int error = buffer->behind ? write_behind__wait(buffer->behind) : 0;
 	size_t used = buffer->used;
 
 	buffer->used = 0;
+	if (error)
+		return write_buffer__fail(buffer, error);
 	return write_through(buffer, buffer->bytes, used);
+}
+
+static int hand_over(struct write_buffer *buffer)
+{
+	int error = write_behind__swap(buffer->behind, &buffer->bytes, buffer->used);
+
+	buffer->used = 0;
+	return error ? write_buffer__fail(buffer, error) : 0;
 }
 
 int __write_buffer__add(struct write_buffer *buffer, void *bytes, size_t size)
 {
-	if (write_buffer__flush(buffer) || size >= buffer->size)
+	bool fits = size < buffer->size;
+
+	if ((fits && buffer->behind ? hand_over(buffer) : write_buffer__flush(buffer)) || !fits)
 		return write_through(buffer, bytes, size);
 
 	memcpy(buffer->bytes, bytes, size);
@@ -71,6 +88,8 @@ int write_buffer__exit(struct write_buffer *buffer)
 	    fflush(data->file.fptr))
 		write_buffer__fail(buffer, -errno);
 
+	write_behind__delete(buffer->behind);
+	buffer->behind = NULL;
 	zfree(&buffer->bytes);
 	buffer->size = 0;
 	return buffer->error;

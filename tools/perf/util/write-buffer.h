@@ -7,6 +7,7 @@
 #include <string.h>
 
 struct perf_data;
+struct write_behind;
 
 /*
  * Until it is started, and if there is no memory for it, all goes straight through.
@@ -17,6 +18,7 @@ struct perf_data;
  */
 struct write_buffer {
 	struct perf_data	*data;
+	struct write_behind	*behind;	/* or NULL, to write in this thread */
 	char			*bytes;
 	size_t			size, used;
 	int			error;

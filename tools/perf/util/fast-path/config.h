@@ -3,6 +3,7 @@
 #ifndef __PERF_FAST_PATH_CONFIG_H
 #define __PERF_FAST_PATH_CONFIG_H
 
+#include <pthread.h>
 #include <linux/types.h>
 
 /* Why no fast path may be taken, or NULL. */
@@ -10,6 +11,9 @@ const char *fast_path__obstacle(void);
 
 /* How many threads may run, the main one included. */
 int fast_path__threads(void);
+
+/* As pthread_create(), but signals for the process stay with the main thread. */
+int fast_path__start_thread(pthread_t *thread, void *(*work)(void *data), void *data);
 
 struct fast_path_tally {
 	const char	*obstacle;	/* what kept all of the work from the fast path */

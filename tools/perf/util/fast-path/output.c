@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include <internal/lib.h>
 #include <linux/zalloc.h>
 
+#include "util/fast-path/config.h"
 #include "util/fast-path/output.h"
 #include "util/mutex.h"
 #include "util/session.h"
@@ -223,21 +223,14 @@ static void restore_stdout(FILE *real __maybe_unused)
 }
 #endif
 
-/* Fewer than asked for is no error. Signals for the process stay with the main thread. */
+/* Fewer than asked for is no error. */
 static void start_workers(struct pipeline *pipeline, int nr)
 {
-	sigset_t blocked, old;
-
-	sigfillset(&blocked);
-	sigdelset(&blocked, SIGPIPE);
-	sigdelset(&blocked, SIGXFSZ);
-	pthread_sigmask(SIG_BLOCK, &blocked, &old);
 	for (struct worker *worker = pipeline->workers; pipeline->nr_workers < nr; worker++) {
-		if (pthread_create(&worker->thread, NULL, work, worker))
+		if (fast_path__start_thread(&worker->thread, work, worker))
 			break;
 		pipeline->nr_workers++;
 	}
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
 
 static void free_pipeline(struct pipeline *pipeline)
