@@ -166,7 +166,8 @@ static __always_inline bool next_packet(struct pt_walk *walk, struct cursor *c)
 
 		if (likely(!(header & 1) && header > PT_EXTENDED)) {
 			pt_packets__note(decoder, INTEL_PT_TNT);
-			c->nr_tnt = fls(header) - 2;
+			/* The bits below the highest, but for the last */
+			c->nr_tnt = 30 - __builtin_clz(header);
 			c->tnt = (u64)header << (63 - c->nr_tnt);
 			c->state = INTEL_PT_STATE_TNT;
 			c->packet++;
