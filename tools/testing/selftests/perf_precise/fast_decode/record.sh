@@ -4,7 +4,7 @@
 # Record real programs on the model, each with at least so many million branches,
 # unless that has been done. Prints the directory of the files NAME.data. To decode
 # one, make that directory HOME, for its build-id cache, and pass its vmlinux.
-# record_in_guest.sh has the names.
+# record_in_guest.sh has the names, but for arm-etr and arm-trbe, which are of CoreSight.
 # shellcheck disable=SC2154 # scripts/lib/testing.sh sets top and build
 
 set -eu -o pipefail
@@ -25,7 +25,7 @@ exec 9>lock
 flock 9
 
 # All recordings of a directory share one kernel.
-origin=$(cat "$kernel" "$here/record_in_guest.sh" | cksum)
+origin=$(cat "$kernel" "$here"/record_in_*guest.sh | cksum)
 if [ "$origin" != "$(cat origin 2>/dev/null)" ]; then
 	find . -mindepth 1 ! -name lock -delete
 	echo "$origin" >origin
@@ -45,19 +45,31 @@ in_guest() {
 	mv vmlinux.new vmlinux
 }
 
+# in_arm_guest SIZE NAME
+# A sink is emptied only when its task sleeps, which this one does for each small file.
+in_arm_guest() {
+	echo "recording $2" >&2
+	rm -rf pieces && mkdir pieces
+	head -c "$(awk "BEGIN { printf \"%d\", 92000 * $1 + 1 }")" \
+		<(cat "$build"/stock/linux/Documentation/{admin-guide,networking,filesystems}/*.rst) |
+		split -b 30000 - pieces/
+	vm --cpu "$2" --timeout 3600 -- "$here/record_in_arm_guest.sh" "$2" pieces/* </dev/null >&2
+}
+
 # keep NAME: another version of a program may need more input for as many branches.
 keep() {
-	local scale=$millions branches
+	local scale=$millions branches symbols=()
 
+	[[ $1 == arm-* ]] || symbols=(--vmlinux vmlinux)
 	for _ in 1 2 3; do
-		branches=$(perf script -i "$1.new" --vmlinux vmlinux --itrace=b -F ip | wc -l)
+		branches=$(perf script -i "$1.new" "${symbols[@]}" --itrace=b -F ip | wc -l)
 		if awk "BEGIN { exit $branches < $millions * 1e6 }"; then
 			mv "$1.new" "$1.data"
 			return
 		fi
 		((branches)) || break
 		scale=$(awk "BEGIN { print $scale * 1.05 * $millions * 1e6 / $branches }")
-		in_guest icelake "$scale" "$1"
+		if [[ $1 == arm-* ]]; then in_arm_guest "$scale" "$1"; else in_guest icelake "$scale" "$1"; fi
 	done
 	echo "record.sh: $1 has only $branches branches" >&2
 	exit 1
@@ -69,6 +81,9 @@ for name; do
 	if [[ $name == pebs && ! -e pebs.data ]]; then
 		in_guest tremont "$millions" pebs
 		mv pebs.new pebs.data
+	elif [[ $name == arm-* && ! -e $name.data ]]; then
+		in_arm_guest "$millions" "$name"
+		keep "$name"
 	fi
 	[ -e "$name.data" ] || missing+=("$name")
 done

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# CoreSight against stock: decoding the trace of random programs, and starting up on many
-# short stretches of trace, as from a task that often sleeps.
+# CoreSight against stock on built recordings: random programs, of which little repeats, and
+# start-up on many short stretches of trace, as from a task that often sleeps.
 # shellcheck disable=SC2016 # for awk
 
 # shellcheck source=tools/testing/selftests/perf_precise/lib/bench.sh
@@ -35,7 +35,7 @@ output() {
 # race TITLE COMMAND...
 race() {
 	rm -f stock ours out.data
-	for _ in 1 2; do
+	for _ in 1 2 3; do
 		measure stock stock-perf "${@:2}" && rm -f out.data
 		measure ours perf "${@:2}" && rm -f out.data
 	done
