@@ -50,7 +50,7 @@ in_guest() {
 in_arm_guest() {
 	echo "recording $2" >&2
 	rm -rf pieces && mkdir pieces
-	head -c "$(awk "BEGIN { printf \"%d\", 92000 * $1 + 1 }")" \
+	head -c "$(awk "BEGIN { printf \"%d\", 108000 * $1 + 1 }")" \
 		<(cat "$build"/stock/linux/Documentation/{admin-guide,networking,filesystems}/*.rst) |
 		split -b 30000 - pieces/
 	vm --cpu "$2" --timeout 3600 -- "$here/record_in_arm_guest.sh" "$2" pieces/* </dev/null >&2
