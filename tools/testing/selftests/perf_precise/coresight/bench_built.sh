@@ -59,10 +59,12 @@ for kind in ETR TRBE Per-thread; do
 
 	race "$kind: script --itrace=b" script -i it.data --itrace=b
 	race "$kind: inject --itrace=b" inject -i it.data -o out.data --itrace=b
-	race "$kind: inject --itrace=i1000il" inject -i it.data -o out.data --itrace=i1000il
-done
 
-walk long 1 $((10 * branches)) "${options[@]}"
+	# This one has so few samples that a fifth of a short run goes into starting.
+	walk long 1 $((10 * branches)) "${options[@]}"
+	race "$kind: inject --itrace=i1000il, ten times" inject -i long.data -o out.data \
+		--itrace=i1000il
+done
 
 # Each AUX record has a buffer of its own.
 for thousands in 20 200; do

@@ -63,9 +63,9 @@ use() {
 	input=(-i "$data")
 	[[ $program == arm-* ]] || input+=(--vmlinux "$HOME/vmlinux")
 
-	# Stock loses the last frame of some ETR buffers. Our perf with OpenCSD does not.
+	# Stock loses the last branches of some buffers. Our perf with OpenCSD does not.
 	reference=(stock-perf)
-	[ "$program" != arm-etr ] || reference=(env PERF_CONFIG=no-fast-path.config perf)
+	[[ $program != arm-* ]] || reference=(env PERF_CONFIG=no-fast-path.config perf)
 }
 
 # right_hash ARGUMENT...: of the reference's text. It takes minutes, and is kept with the recording.
