@@ -135,7 +135,8 @@ static int note_items(struct run *run, const struct intel_pt_blk_items *items)
 
 static int step(struct run *run, struct intel_pt_decoder *decoder)
 {
-	const struct intel_pt_state *state = intel_pt_decode(decoder);
+	const struct intel_pt_state *state = pt_fast_queue__decode(run->queue) ?:
+					     intel_pt_decode(decoder);
 	struct pt_turn turn = {
 		.thread = run->thread,
 		.timestamp = &run->timestamp,

@@ -152,6 +152,11 @@ int pt_fast_queue__run(struct pt_fast_queue *queue, const struct pt_turn *turn)
 	return err;
 }
 
+const struct intel_pt_state *pt_fast_queue__decode(struct pt_fast_queue *queue)
+{
+	return queue ? pt_packets__take_bep(queue->walk.decoder) : NULL;
+}
+
 bool pt_fast_queue__walk_insn(struct pt_fast_queue *queue, struct thread *thread,
 			      struct intel_pt_insn *insn, u64 *insn_cnt, u64 *ip, u64 to_ip,
 			      u64 max_insn_cnt)

@@ -78,6 +78,9 @@ void pt_fast_queue__delete(struct pt_fast_queue *queue);
 /* Decode and deliver for as long as possible, which may be not at all. */
 int pt_fast_queue__run(struct pt_fast_queue *queue, const struct pt_turn *turn);
 
+/* As intel_pt_decode(), if the next step only ends a PEBS record. Otherwise NULL. */
+const struct intel_pt_state *pt_fast_queue__decode(struct pt_fast_queue *queue);
+
 /* For the decoder's own steps: its walk_insn callback, or false if the usual one is needed. */
 bool pt_fast_queue__walk_insn(struct pt_fast_queue *queue, struct thread *thread,
 			      struct intel_pt_insn *insn, u64 *insn_cnt, u64 *ip, u64 to_ip,

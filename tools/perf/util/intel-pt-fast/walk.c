@@ -2,15 +2,10 @@
 #include <string.h>
 #include <linux/bitops.h>
 #include <linux/kernel.h>
-#include <linux/unaligned.h>
 
 #include "util/intel-pt-fast/packets.h"
 #include "util/intel-pt-fast/walk.h"
 #include "util/session.h"
-
-#define TIP		0x0d
-#define TIP_MASK	0x1f
-#define SIGN_EXTENDED	3	/* a TIP's way to compress its address */
 
 /* Instructions: more than any trace has, and still no sum wraps */
 #define NEVER		BIT_ULL(62)
@@ -130,30 +125,6 @@ static noinline int take_rare_packet(struct pt_walk *walk, const u8 *at, u64 ins
 	return length;
 }
 
-/* The length of the TIP @at, and its address in @ip. 0 for another packet or no address. */
-static __always_inline int read_tip(const u8 *at, u64 last_ip, u64 *ip)
-{
-	static const u8 ip_bytes[8] = { 0, 2, 4, 6, 6, 0, 8, 0 };
-	unsigned int compression = *at >> 5, nr = ip_bytes[compression];
-	u64 mask;
-
-	if ((*at & TIP_MASK) != TIP || !nr)
-		return 0;
-
-	mask = ~0ULL >> (64 - 8 * nr);
-	*ip = (last_ip & ~mask) | (get_unaligned_le64(at + 1) & mask);
-	if (compression == SIGN_EXTENDED)
-		*ip = sign_extend64(*ip, 47);
-	return nr + 1;
-}
-
-static __always_inline void accept_tip(struct intel_pt_decoder *decoder, u8 header, u64 ip)
-{
-	decoder->packet.count = header >> 5;
-	decoder->last_ip = ip;
-	decoder->have_last_ip = true;
-}
-
 /* Go on to a TNT or a TIP. */
 static __always_inline bool next_packet(struct pt_walk *walk, struct cursor *c)
 {
@@ -174,10 +145,10 @@ static __always_inline bool next_packet(struct pt_walk *walk, struct cursor *c)
 			return true;
 		}
 
-		length = read_tip(c->packet, decoder->last_ip, &ip);
+		length = pt_packets__read_ip(c->packet, PT_TIP, decoder->last_ip, &ip);
 		if (length) {
 			pt_packets__note(decoder, INTEL_PT_TIP);
-			accept_tip(decoder, header, ip);
+			pt_packets__accept_ip(decoder, header, ip);
 			c->state = INTEL_PT_STATE_TIP;
 			c->packet += length;
 			return true;
@@ -366,7 +337,8 @@ static __always_inline bool exit_indirectly(struct pt_walk *walk, struct cursor 
 		/* A CPU may hold a TIP back until it has filled the TNT before. */
 		while (deferred < c->limit && *deferred == PT_PAD)
 			deferred++;
-		deferred_length = deferred < c->limit ? read_tip(deferred, to, &to) : 0;
+		if (deferred < c->limit)
+			deferred_length = pt_packets__read_ip(deferred, PT_TIP, to, &to);
 		if (!deferred_length)
 			return false;
 	}
@@ -381,7 +353,7 @@ static __always_inline bool exit_indirectly(struct pt_walk *walk, struct cursor 
 
 	if (deferred_length) {
 		decoder->packet.type = INTEL_PT_TIP;
-		accept_tip(decoder, *deferred, to);
+		pt_packets__accept_ip(decoder, *deferred, to);
 		c->packet = deferred + deferred_length;
 	}
 	if (block->end == PT_END_INDIRECT_CALL)

@@ -125,6 +125,15 @@ void pebs_fields__fill(struct pebs_fields *fields, const struct perf_event_attr 
 	/* Nothing says what period the kernel chose for a frequency, so let each count alike. */
 	sample->period = attr->freq ? 1 : attr->sample_period;
 
+	/* The last sample may have had these. */
+	sample->addr = 0;
+	sample->weight = 0;
+	sample->ins_lat = 0;
+	sample->data_src = 0;
+	sample->transaction = 0;
+	sample->intr_regs = NULL;
+	sample->user_regs = NULL;
+
 	if (!(type & PERF_SAMPLE_TIME))
 		sample->time = 0;
 

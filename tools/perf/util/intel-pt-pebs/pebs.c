@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <linux/err.h>
 #include <linux/zalloc.h>
 
@@ -41,6 +42,24 @@ static void fill_count(struct pebs_fields *fields, struct evsel *evsel, struct p
 	}
 }
 
+/* The sample is kept, as clearing and copying all of it would take a tenth of the time. */
+static void start_sample(struct perf_sample *sample, const struct perf_sample *context)
+{
+	sample->ip = context->ip;
+	sample->pid = context->pid;
+	sample->tid = context->tid;
+	sample->time = context->time;
+	sample->cpu = context->cpu;
+	sample->machine_pid = context->machine_pid;
+	sample->vcpu = context->vcpu;
+	sample->cpumode = context->cpumode;
+	sample->insn_len = context->insn_len;
+	memcpy(sample->insn, context->insn, sizeof(sample->insn));
+	sample->callchain = context->callchain;
+	sample->branch_stack = context->branch_stack;
+	sample->read = (struct sample_read){};
+}
+
 static int synth_one(struct intel_pt_pebs *pebs, u64 id, const struct intel_pt_blk_items *items,
 		     const struct perf_sample *context)
 {
@@ -59,7 +78,7 @@ static int synth_one(struct intel_pt_pebs *pebs, u64 id, const struct intel_pt_b
 	}
 	evsel = container_of(sid->evsel, struct evsel, core);
 
-	fields->sample = *context;
+	start_sample(&fields->sample, context);
 	fields->sample.id = id;
 	fields->sample.stream_id = id;
 	/* Only the basic group has the instruction that caused the event. */

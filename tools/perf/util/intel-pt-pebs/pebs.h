@@ -33,8 +33,8 @@ int intel_pt_pebs__peek(struct intel_pt_pebs *pebs, union perf_event *event);
 
 /*
  * Deliver a sample for each counter that the block @items of @queue applies to.
- * @context has what the trace tells: the task, CPU, IP, mode and time, and the
- * stacks if they are kept. Blocks may come in any order.
+ * @context has what the trace tells: the task, guest, CPU, IP, instruction, mode and
+ * time, and the stacks or NULL. No other field is read. Blocks may come in any order.
  */
 int intel_pt_pebs__synth(struct intel_pt_pebs *pebs, unsigned int queue,
 			 const struct intel_pt_blk_items *items, const struct perf_sample *context);

@@ -2,18 +2,21 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/fast-path/config.h"
+#include "util/fast-path/route.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/tool.h"
-#include "deliver.h"
 
-int cs_etm_route__deliver(struct cs_etm_route *route, struct perf_session *session,
-			  union perf_event *event, struct perf_sample *sample)
+int sample_routes__deliver(struct sample_routes *routes, struct perf_session *session,
+			   union perf_event *event, struct perf_sample *sample)
 {
+	struct sample_route *route = &routes->slots[sample->id % SAMPLE_ROUTES];
 	struct events_stats *stats = &session->evlist->stats;
 
-	if (!route->evsel && !fast_path__obstacle())
+	if (route->id != sample->id && !fast_path__obstacle()) {
+		route->id = sample->id;
 		route->evsel = evlist__id2evsel(session->evlist, sample->id);
+	}
 
 	if (!route->evsel || route->evsel->core.attr.sample_type & PERF_SAMPLE_READ ||
 	    sample->cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
