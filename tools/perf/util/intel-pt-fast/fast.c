@@ -93,7 +93,9 @@ static enum pt_walk_output walk_output(const struct pt_fast_params *params,
 		return PT_WALK_INSTRUCTIONS;
 	if (params->br_stack_sz)
 		return PT_WALK_BRANCH_STACK;
-	return params->branches.id || params->thread_stack ? PT_WALK_BRANCHES : PT_WALK_NOTHING;
+	if (params->branches.id)
+		return PT_WALK_BRANCHES;
+	return params->thread_stack ? PT_WALK_CALL_STACK : PT_WALK_NOTHING;
 }
 
 struct pt_fast_queue *pt_fast_queue__new(struct pt_fast *fast,

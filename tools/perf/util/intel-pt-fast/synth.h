@@ -5,6 +5,7 @@
 
 #include <linux/compiler.h>
 
+#include "util/event.h"
 #include "util/intel-pt-fast/fast.h"
 #include "util/sample.h"
 
@@ -41,7 +42,10 @@ struct pt_synth {
 
 	struct pt_event			branches, instructions;
 
-	/* Branches that the thread's branch stack has yet to get */
+	/*
+	 * What the thread's stacks have yet to get: source and target of branches or,
+	 * without a branch stack, return address and target of calls.
+	 */
 	size_t				nr_logged;
 	u64				log[PT_SYNTH_LOG][2];
 };
@@ -59,7 +63,7 @@ void pt_synth__set_clock(struct pt_synth *synth, u64 tsc, u64 cycles, bool sampl
 int pt_synth__instruction(struct pt_synth *synth, const struct pt_step *step);
 int pt_synth__branch(struct pt_synth *synth, const struct pt_step *step);
 
-/* Before anything else may look at the thread's branch stack */
+/* Before anything else may look at the thread's stacks */
 void pt_synth__flush_log(struct pt_synth *synth);
 
 /* For a branch that is not wanted. Whether it was @taken is too hard to predict to test. */
@@ -72,6 +76,26 @@ static inline void pt_synth__log_branch(struct pt_synth *synth, u64 from, u64 to
 	synth->nr_logged = nr + taken;
 	if (unlikely(synth->nr_logged == PT_SYNTH_LOG))
 		pt_synth__flush_log(synth);
+}
+
+/* Most calls return before any sample, and the thread need not hear of those. False if it must. */
+static inline bool pt_synth__log_call_or_return(struct pt_synth *synth, const struct pt_step *step)
+{
+	u64 return_ip = step->from + step->length;
+	size_t nr = synth->nr_logged;
+
+	if (unlikely(synth->wanted != synth->later_wanted))
+		return false;
+
+	if (step->flags & PERF_IP_FLAG_CALL) {
+		pt_synth__log_branch(synth, return_ip, step->to, return_ip != step->to);
+		return true;
+	}
+	if (!nr || synth->log[nr - 1][0] != step->to || !step->from)
+		return false;
+
+	synth->nr_logged = nr - 1;
+	return true;
 }
 
 #endif /* __PERF_INTEL_PT_FAST_SYNTH_H */

@@ -422,6 +422,8 @@ static __always_inline void output_branch(struct pt_walk *walk, struct cursor *c
 		.length = block->branch_length,
 	};
 
+	if (output == PT_WALK_CALL_STACK && pt_synth__log_call_or_return(&walk->synth, &step))
+		return;
 	if (output == PT_WALK_INSTRUCTIONS && !walk->error)
 		walk->error = pt_synth__instruction(&walk->synth, &step);
 	if (exit->taken && (output != PT_WALK_INSTRUCTIONS || !walk->error))
@@ -508,7 +510,7 @@ static __always_inline void run(struct pt_walk *walk, struct pt_place start,
 			break;
 	}
 	hand_back(walk, &c);
-	if (output == PT_WALK_BRANCH_STACK)
+	if (output == PT_WALK_BRANCH_STACK || output == PT_WALK_CALL_STACK)
 		pt_synth__flush_log(&walk->synth);
 }
 
@@ -530,6 +532,8 @@ int pt_walk__run(struct pt_walk *walk, const struct pt_turn *turn)
 		run(walk, start, PT_WALK_BRANCHES);
 	else if (walk->output == PT_WALK_BRANCH_STACK)
 		run(walk, start, PT_WALK_BRANCH_STACK);
+	else if (walk->output == PT_WALK_CALL_STACK)
+		run(walk, start, PT_WALK_CALL_STACK);
 	else
 		run(walk, start, PT_WALK_INSTRUCTIONS);
 	return walk->error;

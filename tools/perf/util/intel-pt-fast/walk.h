@@ -11,6 +11,7 @@ enum pt_walk_output {
 	PT_WALK_NOTHING,
 	PT_WALK_BRANCHES,
 	PT_WALK_BRANCH_STACK,	/* those that are wanted, and the others for that stack */
+	PT_WALK_CALL_STACK,	/* calls and returns, for that stack alone */
 	PT_WALK_INSTRUCTIONS,	/* every one, and the branches */
 };
 
