@@ -216,7 +216,7 @@ static void decode(struct run *run, struct input input, bool use_fast_path)
 		.get_trace = get_trace,
 		.walk_insn = walk_insn,
 		.data = run,
-		.branch_enable = true,
+		.branch_enable = !(flags & 32),
 		.return_compression = !(flags & 4),
 		/* CYCEn, with a threshold or without */
 		.ctl = flags & 8 ? 2 | 1 << 19 : 2,

@@ -41,9 +41,10 @@ cs_ids)
 pt_fast)
 	# At 0: nop, jz 5, nop, nop, call 16, jmp 0. At 16: jnz 19, nop, ret. At 20: call *%rax.
 	code="90 7402 9090 e806000000 ebf4 90909090 7501 90 c3 ffd0 $(repeat 41 90)"
-	for options in 0000 0100 0101 0b01 0107 1110; do
+	for options in 0000 0100 0101 0b01 0107 1110 2000 2800; do
 		seed $options $options "$code" "$(repeat 8 'fe 0b de 59 01 02a3ffffffffff01 13')" \
-			026384 0401020304 0233 5902 5903 "$(repeat 4 '06 2d0000')" "$(repeat 20 00)"
+			026384 0401020304 0233 5902 5903 "$(repeat 4 '06 2d0000')" \
+			13 026384 0401020304 0c05060708 02b3 3d0000 "$(repeat 20 00)"
 	done ;;
 recovery)
 	for options in '' --unfinished --pipe --trace '--unfinished --trace' '--pipe --trace' \
