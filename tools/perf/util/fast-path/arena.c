@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <malloc.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <sys/mman.h>
 #include <linux/kernel.h>
 #include <linux/types.h>
@@ -10,11 +8,6 @@
 #include "util/fast-path/arena.h"
 
 #define HUGE_PAGE	((size_t)2 << 20)
-
-#define HEAP_STEP	(256 << 20)
-/* Too small for malloc() to map by itself, and enough to use up a heap that is new. */
-#define FILLER_SIZE	(64 << 10)
-#define MAX_FILLERS	256
 
 struct arena_chunk {
 	struct arena_chunk	*older;
@@ -63,33 +56,4 @@ void arena__clear(struct arena *arena)
 	}
 	arena->left = 0;
 	arena->size = 0;
-}
-
-/* Make the heap grow by one large step, which costs nothing until it is touched. */
-void heap__prefer_huge_pages(void)
-{
-#ifdef __GLIBC__
-	char *end = sbrk(0), *start = (char *)PERF_ALIGN((size_t)end, HUGE_PAGE);
-	void *filler = NULL;
-
-	mallopt(M_TOP_PAD, HEAP_STEP);
-	for (int i = 0; i < MAX_FILLERS && (char *)sbrk(0) <= start; i++) {
-		void **next = malloc(FILLER_SIZE);
-
-		if (!next)
-			break;
-		*next = filler;
-		filler = next;
-	}
-	end = sbrk(0);
-	if (end > start)
-		madvise(start, end - start, MADV_HUGEPAGE);
-
-	while (filler) {
-		void *next = *(void **)filler;
-
-		free(filler);
-		filler = next;
-	}
-#endif
 }

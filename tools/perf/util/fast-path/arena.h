@@ -18,7 +18,4 @@ struct arena {
 void *arena__alloc(struct arena *arena, size_t size);
 void arena__clear(struct arena *arena);
 
-/* For the many small things that others get from malloc(), as far as the C library allows. */
-void heap__prefer_huge_pages(void);
-
 #endif /* __PERF_FAST_PATH_ARENA_H */
