@@ -144,12 +144,11 @@ void pt_synth__flush_log(struct pt_synth *synth)
 	const struct pt_turn *turn = synth->turn;
 
 	if (synth->params->br_stack_sz) {
-		thread_stack__add_branches(turn->thread, turn->cpu, (const u64 (*)[2])synth->log,
-					   synth->nr_logged);
+		thread_stack__add_branches(turn->thread, turn->cpu, synth->log, synth->nr_logged);
 	} else {
 		for (size_t i = 0; i < synth->nr_logged; i++)
 			thread_stack__event(turn->thread, turn->cpu, PERF_IP_FLAG_CALL,
-					    synth->log[i][0], synth->log[i][1], /*insn_len=*/0,
+					    synth->log[i].from, synth->log[i].to, /*insn_len=*/0,
 					    synth->trace_nr, /*callstack=*/true, /*br_stack_sz=*/0,
 					    synth->params->mispred_all);
 	}

@@ -8,6 +8,7 @@
 #include "util/event.h"
 #include "util/intel-pt-fast/fast.h"
 #include "util/sample.h"
+#include "util/thread-stack.h"
 
 struct evsel;
 
@@ -47,7 +48,7 @@ struct pt_synth {
 	 * without a branch stack, return address and target of calls.
 	 */
 	size_t				nr_logged;
-	u64				log[PT_SYNTH_LOG][2];
+	struct branch_ends		log[PT_SYNTH_LOG];
 };
 
 void pt_synth__init(struct pt_synth *synth, const struct pt_fast_params *params,
@@ -71,8 +72,7 @@ static inline void pt_synth__log_branch(struct pt_synth *synth, u64 from, u64 to
 {
 	size_t nr = synth->nr_logged;
 
-	synth->log[nr][0] = from;
-	synth->log[nr][1] = to;
+	synth->log[nr] = (struct branch_ends){ .from = from, .to = to };
 	synth->nr_logged = nr + taken;
 	if (unlikely(synth->nr_logged == PT_SYNTH_LOG))
 		pt_synth__flush_log(synth);
@@ -91,7 +91,7 @@ static inline bool pt_synth__log_call_or_return(struct pt_synth *synth, const st
 		pt_synth__log_branch(synth, return_ip, step->to, return_ip != step->to);
 		return true;
 	}
-	if (!nr || synth->log[nr - 1][0] != step->to || !step->from)
+	if (!nr || synth->log[nr - 1].from != step->to || !step->from)
 		return false;
 
 	synth->nr_logged = nr - 1;
