@@ -133,7 +133,7 @@ int feature__check(struct perf_session *session, int feat, const void *data, u64
 		features[feat].follow(&fields);
 
 	/* The dies follow the IDs of each CPU, and older perf has neither. */
-	if (feat == HEADER_CPU_TOPOLOGY && session->header.env.nr_cpus_avail > 0) {
+	if (feat == HEADER_CPU_TOPOLOGY) {
 		u64 ids = session->header.env.nr_cpus_avail * 2ULL * sizeof(u32);
 
 		if (ids < size - fields.position) {

@@ -43,6 +43,20 @@ check_fix "the records" refuses_each type
 check_fix "a pipe" refuses_each 'type(64|69|9|80.feature1[1-4])\.' --pipe
 check_fix "compressed records" refuses_each type83 --zstd 83
 
+# refuses_dies OPTION...: with no CPUs, their list begins where the CPUs' IDs should.
+refuses_dies() {
+	local ids
+
+	write_recording.py good "$@" || return
+	ids=$(awk '$2 ~ /feature13.length/ && ++seen == 2 { print $3 + 4 + 64 }' good.map)
+	poke good.data "$(awk '$2 ~ /feature7.cpus/ { print $3 }' good.map)" 4 0 &&
+		poke good.data "$ids" 4 1 && is_refused length $((ids + 4)) 4 $((1 << 30)) &&
+		said "at offset $((ids + 4)) .*CPU_TOPOLOGY"
+}
+
+check_fix "the dies of a machine with no CPUs" refuses_dies
+check_fix "the same in a pipe" refuses_dies --pipe
+
 # refuses_trace OPTION...
 refuses_trace() {
 	local offset
