@@ -7,6 +7,7 @@
 #include <linux/string.h>
 
 #include "../data.h"
+#include "../debug.h"
 #include "../evlist.h"
 #include "../evsel.h"
 #include "../memswap.h"
@@ -206,6 +207,35 @@ static int read_table(struct perf_session *session, const struct perf_file_heade
 	return 0;
 }
 
+/*
+ * When perf inject makes a file of a pipe, the IDs and the attributes come last.
+ * Older ones write them over the first features.
+ */
+static void empty_overwritten_sections(struct perf_session *session,
+				       const struct perf_file_header *header)
+{
+	u64 start = header->attrs.offset, end = start + header->attrs.size;
+	struct evsel *evsel;
+
+	if (start < header->data.offset)
+		return;
+	evlist__for_each_entry(session->evlist, evsel)
+		start -= evsel->core.ids * sizeof(u64);
+
+	for (int feat = HEADER_FIRST_FEATURE; feat < HEADER_LAST_FEATURE; feat++) {
+		struct perf_file_section *section = &recording__of(session)->sections[feat];
+
+		if (!section->size || section->offset >= end ||
+		    section->offset + section->size <= start)
+			continue;
+
+		pr_warning("Lost the feature %s at offset %" PRIu64 " of %s: %s.\n",
+			   feature__name(feat), section->offset, recording__name(session),
+			   "perf inject wrote the attributes over it");
+		section->size = 0;
+	}
+}
+
 int recording__find_sections(struct perf_session *session, const struct perf_file_header *header)
 {
 	struct perf_file_section early[HEADER_LAST_FEATURE] = {};
@@ -216,6 +246,7 @@ int recording__find_sections(struct perf_session *session, const struct perf_fil
 		recording->state = RECORDING_UNFINISHED;
 	else
 		err = read_table(session, header);
+	empty_overwritten_sections(session, header);
 
 	if (recording->state != RECORDING_WHOLE)
 		recording__find_early_sections(session, header, early);
