@@ -25,6 +25,15 @@ check '--user is unprivileged, and can write the directory' prints '^1000 2 0{16
 	touch mine && echo $(id -u) $(cat /proc/sys/kernel/perf_event_paranoid) $(sed -n "s/^CapEff://p" /proc/self/status)'
 check 'what it writes belongs to the caller' test -O mine
 
+# virtual_seconds OPTION...: of a fixed amount of work. The host's speed plays no part.
+virtual_seconds() {
+	vm --cpu zen2 --smp 1 "$@" -- bash -c 'TIMEFORMAT=%3U; time for ((i = 0; i < 20000; i++)); do :; done' 2>&1
+}
+
+ratio="$(virtual_seconds --slow 4) / $(virtual_seconds)"
+check '--slow 4 makes each instruction take four times as long' holds "$ratio > 3.5 && $ratio < 4.5"
+check 'and --slow 3 is refused' refuses '--slow must be 1, 2, 4, 8 or 16' vm --cpu zen2 --slow 3 -- true
+
 check 'a missing command is named' refuses 'no-such-command: No such file' vm --cpu zen2 -- no-such-command
 check 'a kernel warning fails and shows the log' refuses 'WARNING: on purpose.*the kernel complained' \
 	vm --cpu zen2 -- sh -c 'echo "<4>WARNING: on purpose" >/dev/kmsg'
