@@ -16,12 +16,12 @@ build_arm_kernel() (
 	make -C "$1/linux" O="$1/obj/arm-kernel" -j"$jobs" Image
 )
 
-# This perf records, and the host's decodes. It has ELF and zstd, and little else.
+# This perf has ELF, zstd and OpenCSD, and little else. The host's decodes much faster.
 arm_perf_flags=(
 	"${arm_cross[@]}" "EXTRA_CFLAGS=-O1 -g0 $arm_cflags" "LDFLAGS=$arm_ldflags" WERROR=0
 	PKG_CONFIG=false 'CFLAGS_jitdump.o=-include linux/string.h' "${perf_omissions[@]}"
 	NO_LIBTRACEEVENT=1 NO_DWARF=1 NO_LIBUNWIND=1 NO_SLANG=1 NO_LIBPERL=1 NO_LIBPYTHON=1
-	NO_LZMA=1 NO_LIBNUMA=1 NO_LIBCAP=1 NO_DEMANGLE=1
+	NO_LZMA=1 NO_LIBNUMA=1 NO_LIBCAP=1 NO_DEMANGLE=1 CORESIGHT=1
 )
 
 # build_arm_perf ROOT NAME
