@@ -1,0 +1,75 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Usage: compare.sh [--only REGEX] [--except REGEX] [--must-pass REGEX] [VM-OPTION...]
+# Run stock's own "perf test" with our perf, here or in a guest. What does not pass is
+# run again with stock perf, on the stock kernel, and must do no better there.
+# shellcheck disable=SC2317 # check calls the functions
+
+# shellcheck source=tools/testing/selftests/perf_precise/lib/tap.sh disable=SC2154
+. "$selftests/lib/tap.sh"
+
+only='' except='^$' must_pass='^$'
+for ((; $# > 1; )); do
+	case $1 in
+	--only) only=$2 ;;
+	--except) except=$2 ;;
+	--must-pass) must_pass=$2 ;;
+	*) break ;;
+	esac
+	shift 2
+done
+guest=("$@")
+
+# CoreSight's tests skip unless their programs lie beside them.
+build_arm_workloads() {
+	local source flags
+
+	for source in tests/shell/coresight/*/*.[cS]; do
+		[[ $source == *.c ]] && flags=-pthread || flags=-nostdlib
+		aarch64-linux-gnu-gcc -static "$flags" -o "${source%.*}" "$source" || return
+	done
+}
+
+# run_in DIRECTORY PERF [VM-OPTION...]: the suites that stdin names.
+run_in() (
+	local launcher=()
+
+	((!${#guest[@]})) || launcher=(vm --timeout 1800 "${guest[@]}" "${@:3}" --)
+	mkdir "$1" && cd "$1" && cat >suites && ln -s ../tests tests &&
+		"${launcher[@]}" bash "$selftests/stock_suite/run_suites.sh" "$2" \
+			${guest:+guest} </dev/null >log 2>&1
+)
+
+# results_of DIRECTORY SUITE
+results_of() {
+	awk -F '\t' -v suite="$2" '$1 == suite { print $2 ": " $3 }' "$1/results"
+}
+
+passes() {
+	results_of ours "$1" | grep . >cases && ! grep -v ': Ok$' cases
+}
+
+is_as_on_stock() {
+	results_of ours "$1" | grep . >cases && results_of stock "$1" >stock-cases &&
+		! grep -v ': Ok$' cases | grep -vxFf stock-cases
+}
+
+cp -r "$build/stock/linux/tools/perf/tests" tests
+[[ $* != *arm-* ]] || check "CoreSight's workloads build" build_arm_workloads
+((!${#guest[@]})) || launcher=(vm "${guest[@]}" --)
+"${launcher[@]}" stock-perf test list 2>&1 </dev/null | sed -n 's/^ *[0-9]*: //p' |
+	grep -E "$only" | grep -vE "$except" >suites
+check "our perf runs the suites" run_in ours perf <suites
+
+awk -F '\t' '$3 != "Ok" { print $1 }' ours/results | uniq >doubtful
+[ ! -s doubtful ] || check "stock runs those that did not pass" \
+	run_in stock stock-perf --stock-kernel <doubtful
+
+while read -r suite; do
+	if [[ $suite =~ $must_pass ]] || ! grep -qxF "$suite" doubtful; then
+		check "$suite" passes "$suite"
+	else
+		check "$suite: no worse than stock" is_as_on_stock "$suite"
+	fi
+done <suites
+finish
