@@ -6,8 +6,11 @@
 
 set -eu -o pipefail
 
-# The tests work in /tmp, and 9p is slow and has no sockets. The checkout may be there.
 if [ "${2:-}" = guest ]; then
+	# On a slow core one suite would lower the sample rate for all that follow.
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+
+	# The tests work in /tmp, and 9p is slow and has no sockets. The checkout may be there.
 	# shellcheck disable=SC2154 # of the tests' environment
 	mkdir -p /run/tmp "/run$top"
 	mount -o rbind "$top" "/run$top"
