@@ -55,7 +55,13 @@ is_as_on_stock() {
 }
 
 cp -r "$build/stock/linux/tools/perf/tests" tests
-[[ $* != *arm-* ]] || check "CoreSight's workloads build" build_arm_workloads
+if [[ $* == *arm-* ]]; then
+	# BusyBox wants six Xs in a template, and the tests give fewer.
+	sed -i -E '/mktemp/s/X{3,}/XXXXXX/' tests/shell/*.sh
+	# On the slow core either perf needs over a second to start.
+	sed -i 's/^\tsleep 1$/\tsleep 2/' tests/shell/test_arm_coresight.sh
+	check "CoreSight's workloads build" build_arm_workloads
+fi
 ((!${#guest[@]})) || launcher=(vm "${guest[@]}" --)
 "${launcher[@]}" stock-perf test list 2>&1 </dev/null | sed -n 's/^ *[0-9]*: //p' |
 	grep -E "$only" | grep -vE "$except" >suites
