@@ -23,9 +23,9 @@ ln -s "$(command -v "$1")" perf
 ln -s ../perf bin/perf
 export PATH=$PWD/bin:$PATH HOME=$PWD/home
 
-perf test list >list 2>&1
+perf test list >numbered 2>&1
 mapfile -t numbers < <(awk 'NR == FNR { wanted[$0]; next }
-	{ number = $1 + 0; sub(/^ *[0-9]+: /, "") } $0 in wanted { print number }' suites list)
+	{ number = $1 + 0; sub(/^ *[0-9]+: /, "") } $0 in wanted { print number }' suites numbered)
 ((${#numbers[@]})) || { echo "$1 has none of these suites" >&2; exit 1; }
 
 perf test --sequential -v "${numbers[@]}" 2>&1 | tee output >&2 || true
@@ -38,4 +38,4 @@ awk 'NR == FNR { number = $1 + 0; if (sub(/^ *[0-9]+: /, "")) suites[number] = $
 		sub(/^ *: /, "", result)
 		sub(/^ *[0-9.]+: /, "", name)
 		print suites[number] "\t" name "\t" result
-	}' list output >results
+	}' numbered output >results
