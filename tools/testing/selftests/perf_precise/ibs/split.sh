@@ -48,7 +48,8 @@ check 'through a pipe' splits_in_pipe
 
 # Each unit samples the other's NMIs, so a period shorter than those would be throttled.
 both_units() {
-	local work=(work 400000 branches chase)
+	# Of these, only the calls store.
+	local work=(work 400000 branches chase calls)
 
 	with_truth perf record -q -B -c 8192 \
 		-e '{ibs_op:STORE:u,ibs_op/ldlat=10,cnt_ctl=1/u},ibs_fetch:ABORTED,ibs_fetch:ALL' "${work[@]}" &&
