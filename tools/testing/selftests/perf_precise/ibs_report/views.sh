@@ -70,7 +70,8 @@ check "the percentile is less than 1.6% too high" holds "$p95 >= 1900 && $p95 < 
 
 # Names that a spreadsheet, a terminal or a careless parser would act on
 hostile=$'=cmd("a,b");\e[2J\xc2\x9b\xff\\'$(printf 'é%.0s' {1..100})
-objcopy --redefine-sym "fill=$hostile" "$program" $'@x\e]0;'
+# With the program's build ID, its symbols could come from perf's cache.
+objcopy -R .note.gnu.build-id --redefine-sym "fill=$hostile" "$program" $'@x\e]0;'
 {
 	echo $'comm +1\r"'
 	map_code "$PWD/"$'@x\e]0;'
