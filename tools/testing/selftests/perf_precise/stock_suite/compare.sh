@@ -20,6 +20,16 @@ for ((; $# > 1; )); do
 done
 guest=("$@")
 
+# launch [VM-OPTION...] -- COMMAND...
+launch() {
+	if ((${#guest[@]})); then
+		vm --timeout 7200 "${guest[@]}" "$@"
+	else
+		while [ "$1" != -- ]; do shift; done
+		"${@:2}"
+	fi </dev/null 2>&1
+}
+
 # CoreSight's tests skip unless their programs lie beside them.
 build_arm_workloads() {
 	local source flags
@@ -32,12 +42,8 @@ build_arm_workloads() {
 
 # run_in DIRECTORY PERF [VM-OPTION...]: the suites that stdin names.
 run_in() (
-	local launcher=()
-
-	((!${#guest[@]})) || launcher=(vm --timeout 1800 "${guest[@]}" "${@:3}" --)
 	mkdir "$1" && cd "$1" && cat >suites && ln -s ../tests tests &&
-		"${launcher[@]}" bash "$selftests/stock_suite/run_suites.sh" "$2" \
-			${guest:+guest} </dev/null >log 2>&1
+		launch "${@:3}" -- bash "$selftests/stock_suite/run_suites.sh" "$2" ${guest:+guest} >log
 )
 
 # results_of DIRECTORY SUITE
@@ -55,6 +61,8 @@ is_as_on_stock() {
 }
 
 cp -r "$build/stock/linux/tools/perf/tests" tests
+# Intel PT's suite builds a program with util/jitdump.h, or skips that case.
+ln -s "$build/stock/linux/tools/perf/util" util
 if [[ $* == *arm-* ]]; then
 	# BusyBox wants six Xs in a template, and the tests give fewer.
 	sed -i -E '/mktemp/s/X{3,}/XXXXXX/' tests/shell/*.sh
@@ -62,8 +70,7 @@ if [[ $* == *arm-* ]]; then
 	sed -i 's/^\tsleep 1$/\tsleep 2/' tests/shell/test_arm_coresight.sh
 	check "CoreSight's workloads build" build_arm_workloads
 fi
-((!${#guest[@]})) || launcher=(vm "${guest[@]}" --)
-"${launcher[@]}" stock-perf test list 2>&1 </dev/null | sed -n 's/^ *[0-9]*: //p' |
+launch -- stock-perf test list | sed -n 's/^ *[0-9]*: //p' |
 	grep -E "$only" | grep -vE "$except" >suites
 check "our perf runs the suites" run_in ours perf <suites
 
