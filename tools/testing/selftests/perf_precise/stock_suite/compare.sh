@@ -40,6 +40,13 @@ build_arm_workloads() {
 	done
 }
 
+# name_jit_code SCRIPT: its program omits the name, which stock's own reader demands.
+name_jit_code() {
+	grep -qF '= sizeof(rec) + sz,' "$1" || return 0
+	sed -i -e 's/= sizeof(rec) + sz,/= sizeof(rec) + sizeof("jit") + sz,/' \
+		-e 's/if (fwrite(&rec,sizeof(rec),1,f) != 1 ||$/& fwrite("jit", sizeof("jit"), 1, f) != 1 ||/' "$1"
+}
+
 # run_in DIRECTORY PERF [VM-OPTION...]: the suites that stdin names.
 run_in() (
 	mkdir "$1" && cd "$1" && cat >suites && ln -s ../tests tests &&
@@ -63,6 +70,7 @@ is_as_on_stock() {
 cp -r "$build/stock/linux/tools/perf/tests" tests
 # Intel PT's suite builds a program with util/jitdump.h, or skips that case.
 ln -s "$build/stock/linux/tools/perf/util" util
+name_jit_code tests/shell/test_intel_pt.sh
 if [[ $* == *arm-* ]]; then
 	# BusyBox wants six Xs in a template, and the tests give fewer.
 	sed -i -E '/mktemp/s/X{3,}/XXXXXX/' tests/shell/*.sh
