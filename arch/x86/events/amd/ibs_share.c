@@ -138,7 +138,10 @@ void ibs_share_del(struct ibs_share *share, struct perf_event *event)
 	share->waiting &= ~BIT(event->hw.idx);
 	share->added &= ~BIT(event->hw.idx);
 	share->events[event->hw.idx] = NULL;
-	ibs_share_rotate(share);
+
+	/* No new turn starts here, as the other events may be on their way out too. */
+	if (!choose_waiting(share))
+		set_waiting(share, 0);
 }
 
 void ibs_share_count(struct ibs_share *share, u64 delta)
