@@ -220,11 +220,11 @@ static bool end_period(struct ibs_cpu_unit *unit, struct perf_event *event)
  * The privilege is checked first, so that nothing else, not even the time that
  * the NMI takes, depends on whether an op of the kernel matches a user's filter.
  */
-static bool wants_sample(struct perf_event *event, u64 ctl)
+static bool wants_sample(struct perf_event *event, u64 ctl, struct pt_regs *iregs)
 {
 	struct perf_event *owner = event->parent ?: event;
 
-	if (event->attr.exclude_kernel && !ibs_privilege_is_user_sample(event))
+	if (event->attr.exclude_kernel && !ibs_privilege_is_user_sample(event, ctl, iregs))
 		return false;
 	if (!ibs_is_filtered(event))
 		return true;
@@ -248,7 +248,7 @@ static void offer_sample(struct ibs_cpu_unit *unit, struct perf_event *event, u6
 
 	if (end_period(unit, event)) {
 		/* A discarded sample has cost an interrupt too, so it counts towards the limits. */
-		int throttle = wants_sample(event, ctl) ?
+		int throttle = wants_sample(event, ctl, iregs) ?
 			       perf_ibs_output_sample(event, ctl, period, iregs) :
 			       perf_event_account_interrupt(event);
 

@@ -76,22 +76,6 @@ static u64 read_msr(unsigned int msr)
 	return value;
 }
 
-bool ibs_privilege_is_user_sample(const struct perf_event *event)
-{
-	u64 address;
-
-	if (event->hw.config_base == MSR_AMD64_IBSOPCTL) {
-		if (kernel_ip(read_msr(MSR_AMD64_IBSOPRIP)))
-			return false;
-		return !(get_ibs_caps() & IBS_CAPS_RIPINVALIDCHK &&
-			 read_msr(MSR_AMD64_IBSOPDATA) & IBS_RIP_INVALID);
-	}
-
-	/* By erratum 1197, a fetch at any privilege may have the address 0. */
-	address = read_msr(MSR_AMD64_IBSFETCHLINAD);
-	return address && !kernel_ip(address);
-}
-
 /* SYSCALL, a load from a descriptor table and a prefetch can all have a kernel address. */
 static bool op_reaches_kernel(u32 caps, u64 data, u64 data3)
 {
@@ -99,6 +83,47 @@ static bool op_reaches_kernel(u32 caps, u64 data, u64 data3)
 		return true;
 	return caps & IBS_CAPS_BRNTRGT && data & IBS_DATA_BRANCH &&
 	       kernel_ip(read_msr(MSR_AMD64_IBSBRTARGET));
+}
+
+static bool is_user_op(const struct perf_event *event)
+{
+	u32 caps = get_ibs_caps();
+	u64 data;
+
+	if (kernel_ip(read_msr(MSR_AMD64_IBSOPRIP)))
+		return false;
+
+	data = read_msr(MSR_AMD64_IBSOPDATA);
+	if (caps & IBS_CAPS_RIPINVALIDCHK && data & IBS_RIP_INVALID)
+		return false;
+
+	/* Such an op is dropped later too, but by then a filter would have seen it. */
+	return !(event->hw.flags & PERF_X86_EVENT_UNPRIVILEGED && ibs_is_filtered(event) &&
+		 op_reaches_kernel(caps, data, read_msr(MSR_AMD64_IBSOPDATA3)));
+}
+
+static bool is_user_fetch(const struct perf_event *event, u64 ctl, struct pt_regs *iregs)
+{
+	u64 address = read_msr(MSR_AMD64_IBSFETCHLINAD);
+
+	/* By erratum 1197, a fetch at any privilege may have the address 0. */
+	if (!address || kernel_ip(address))
+		return false;
+	if (user_mode(iregs))
+		return true;
+
+	/*
+	 * The kernel fetches from user addresses when it mispredicts a branch. The
+	 * core also warns if a sigtrap event has two samples in one system call.
+	 */
+	return ctl & IBS_FETCH_COMPLETED && !event->attr.sigtrap;
+}
+
+bool ibs_privilege_is_user_sample(const struct perf_event *event, u64 ctl, struct pt_regs *iregs)
+{
+	if (event->hw.config_base == MSR_AMD64_IBSOPCTL)
+		return is_user_op(event);
+	return is_user_fetch(event, ctl, iregs);
 }
 
 static void clear_stale_registers(struct perf_ibs_data *ibs_data, u64 data, u64 data3)

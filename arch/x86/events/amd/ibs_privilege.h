@@ -9,7 +9,7 @@ struct perf_ibs_data;
 int ibs_privilege_init(struct perf_event *event);
 
 /* Whether the sample that the unit of @event holds is known to be from user space. */
-bool ibs_privilege_is_user_sample(const struct perf_event *event);
+bool ibs_privilege_is_user_sample(const struct perf_event *event, u64 ctl, struct pt_regs *iregs);
 
 /*
  * Whether @event may have the sample in @ibs_data, whose IP and privilege are in

@@ -29,7 +29,7 @@ make_mutant() {
 		s/if \((data3 & IBS_DATA3_LIN_VALID &&)/if (!off("data-address") \&\& \1/
 		s/return (caps & IBS_CAPS_BRNTRGT &&)/return !off("branch-target") \&\& \1/
 		s/^\t(clear_stale_registers)/\tif (!off("stale-registers")) \1/
-		s/^\tu64 address;/& if (off("ip") || off("fetch-ip") || off("unknown-op")) return true;/
+		s/return (is_user_op|is_user_fetch)/return off("ip") || off("fetch-ip") || off("unknown-op") || \1/
 		s/return (regs->flags & PERF_EFLAGS_EXACT)/return (off("unknown-op") || \1)/
 		s/^\t(clear_interval.*OP_CTL)/\tif (!off("op-interval")) \1/
 		s/^\t(clear_interval.*FETCH_CTL)/\tif (!off("fetch-interval")) \1/
