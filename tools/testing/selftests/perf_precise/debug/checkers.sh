@@ -18,7 +18,7 @@ dmesg >"dmesg.${1:-}"
 END
 
 boot() {
-	vm --debug-kernel --append mem=512M --smp 1 "${vm_options[@]}" -- bash guest.sh "$@"
+	vm --debug-kernel --smp 1 "${vm_options[@]}" -- bash guest.sh "$@"
 }
 
 # fails_run FAULT REPORT: the kernel survives the fault, so only the report can fail the run.

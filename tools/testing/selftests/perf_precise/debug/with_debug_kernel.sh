@@ -5,7 +5,7 @@
 # shellcheck disable=SC2154,SC2317 # scripts/lib/testing.sh sets the variables; the test calls vm
 
 vm() {
-	"$top/scripts/vm" --debug-kernel --append mem=512M "$@"
+	"$top/scripts/vm" --debug-kernel "$@"
 }
 export -f vm
 
