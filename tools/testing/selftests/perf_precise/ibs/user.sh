@@ -19,6 +19,15 @@ check_fix 'cycles:pp' stock='system wide with' samples "$user_op" record -e cycl
 check_fix 'cycles:upp' stock='system wide with' samples "$user_op" record -e cycles:upp
 check_fix 'with call graphs' stock='Disallow kernel profiling' \
 	samples "$user_op" record -e cycles:pp --call-graph dwarf,256
+
+# has_callers EVENT
+has_callers() {
+	perf record -e "$1" -F 20000 -g work 20000 calls &&
+		prints 'middle_function.*outer_function' perf script -F ip,sym
+}
+for event in cpu-clock cycles:u; do
+	check_fix "-g with $event, which is not IBS" stock='Disallow kernel profiling' has_callers $event
+done
 check_fix 'perf mem record' stock='system wide with' samples "$user_op" mem record
 check_fix 'with swfilt' stock='unknown term' samples "$user_op" record -e ibs_op/swfilt/u
 # At the default frequency there would be only about three loads.

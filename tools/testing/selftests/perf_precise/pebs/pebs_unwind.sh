@@ -43,7 +43,8 @@ broken='[1-9][0-9]* of [0-9]+ stacks are broken'
 if [ "${1:-}" = --stock-kernel ]; then
 	returns=$(objdump -d "$(command -v work)" | awk '$NF == "ret" { print $1 }' | xargs)
 	check_fix 'DWARF unwinding is right but for returns' stock="$broken" unwinds "$returns"
-	check "and starts at the sample's IP" starts_at_ip
+	# Stock perf asks for the kernel's frames too, and gets some if the interrupt came there.
+	[ -n "${STOCK:-}" ] || check "and starts at the sample's IP" starts_at_ip
 else
 	check_fix 'DWARF unwinding is right for every sample' stock="$broken" unwinds
 fi
