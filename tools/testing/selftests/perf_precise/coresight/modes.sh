@@ -13,6 +13,10 @@
 check "the guest records" vm "$@" --smp 4 ${STOCK:+--stock-kernel} --truth truth -- \
 	"$(dirname "$0")/record_modes.sh" plain two-cpus pipe zstd thread snapshots wrapped \
 	overwrite overwritten thread-overwrite files dumps full thread-full
+while read -r name start end; do
+	dd if=truth of="$name.truth" iflag=skip_bytes,count_bytes skip="$start" \
+		count=$((end - start)) bs=1M status=none
+done <ranges
 
 # Prints the branches of NAME.truth as "CPU FROM TO". A branch whose target is interrupted
 # before it runs is left out, as tracing stops there.
@@ -153,16 +157,21 @@ stacks_are_true() {
 				}
 			}' - stacks.txt
 }
-# With timestamps, stock loses the branches in the last frame of some buffers.
-check "inject gives stock's branch stacks" stacks_as_stock plain Z
-[[ $* == *trbe* ]] || check "also for a thread" stacks_as_stock thread
+# Where a trace has frames and timestamps, stock loses the branches in the last frame of some
+# buffers. TRBE's trace has no frames, and a thread's has no timestamps.
+right_in_stock=(thread)
+[[ $* != *trbe* ]] || right_in_stock=(plain Z)
+check "inject gives stock's branch stacks" stacks_as_stock "${right_in_stock[@]}"
 check "they are true" stacks_are_true plain
 check_fix "and from a pipe" stock="$loses_trace" stacks_are_true pipe
 check_fix "and from -z" stock="$loses_trace" stacks_are_true zstd
 
+# It has no false branch, and lacks only those of some last frames.
 stock_reads() {
-	stock-perf script -i plain.data --itrace=Zb -F cpu,ip,addr | in_order | sort |
-		diff <(true_branches plain | sort) -
+	stock-perf script -i plain.data --itrace=Zb -F cpu,ip,addr | in_order | sort >by-stock &&
+		true_branches plain | sort >by-model &&
+		equal "$(comm -23 by-stock by-model)" '' &&
+		holds "$(wc -l <by-stock) > 0.99 * $(wc -l <by-model)"
 }
 check "stock perf decodes the recording" stock_reads
 finish

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The guest's half of modes.sh: leave NAME.data and NAME.truth for each NAME that is asked for.
+# The guest's half of modes.sh: leave NAME.data for each NAME that is asked for, and list in
+# "ranges" where its part of the truth log starts and ends.
 
 set -eu
 
@@ -45,5 +46,5 @@ for name; do
 	thread-full) record --per-thread -m 1 -- 0 stop flood 1 2 3 0 resume 0 ;;
 	*) echo "there is no recording '$name'" >&2 && false ;;
 	esac
-	tail -c "+$((start + 1))" "$PMU_TRUTH_LOG" >"$name.truth"
+	echo "$name $start $(stat -c %s "$PMU_TRUTH_LOG")" >>ranges
 done
