@@ -29,7 +29,11 @@ fails_run() {
 check 'with no fault the run succeeds, on a preemptible kernel' prints ' PREEMPT ' boot
 check 'KASAN fails the run' fails_run READ_AFTER_FREE 'BUG: KASAN: slab-use-after-free'
 check 'UBSAN fails the run' fails_run ARRAY_BOUNDS 'UBSAN: array-index-out-of-bounds'
-check 'lockdep fails the run' fails_run SPINLOCKUP 'WARNING: lock held when returning to user'
+
+# A task that keeps a spin lock can hang the guest, so the first report that taints it ends it.
+vm_options+=(--append panic_on_taint=0x200)
+boot SPINLOCKUP >console 2>&1
+check 'lockdep reports a lock that is kept' grep 'WARNING: lock held when returning to user' console
 check 'and a sleep with that lock held is reported' \
-	grep 'BUG: sleeping function called from invalid context' dmesg.SPINLOCKUP
+	grep 'BUG: sleeping function called from invalid context' console
 finish

@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's filter as an interface: its bits, its counts, and its limits. For zen4. */
+/*
+ * Usage: ibs_filter [SLOWDOWN]
+ *
+ * The kernel's filter as an interface: its bits, its counts, and its limits. For zen4.
+ * A period must be longer than the end of an NMI, or every sample is of the NMI before.
+ * So a slow kernel needs periods and workloads that are SLOWDOWN times as long.
+ */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,6 +19,8 @@
 #define FIELDS	(PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD)
 #define HZ	250
 #define MAX_ROUNDS	12
+
+static unsigned int slowdown = 1;
 
 static bool file_is(const char *pmu, const char *directory, const char *name, const char *text)
 {
@@ -60,11 +69,17 @@ static void check_unknown_bits(void)
 		  "ibs_fetch refuses every other bit with EINVAL");
 }
 
+static void exercise(void)
+{
+	for (unsigned int i = 0; i < slowdown; i++)
+		exercise_ops();
+}
+
 static void check_keeps(const char *terms, const char *condition)
 {
 	struct recording recording;
 
-	record(&recording, event_attr("ibs_op", terms, 1024, FIELDS), exercise_ops);
+	record(&recording, event_attr("ibs_op", terms, 1024 * slowdown, FIELDS), exercise);
 	tap_check(recording.nr_samples && recording_matches_truth(&recording, condition),
 		  "%s keeps the right %zu samples", terms, recording.nr_samples);
 	recording_close(&recording);
@@ -72,7 +87,7 @@ static void check_keeps(const char *terms, const char *condition)
 
 static void branches(void)
 {
-	unpredictable_branches(1500000);
+	unpredictable_branches(1500000L * slowdown);
 }
 
 static void check_estimate(void)
@@ -83,14 +98,14 @@ static void check_estimate(void)
 	};
 	int counter = event_open(&misses, 0, -1, -1);
 	struct recording recording;
-	uint64_t counted;
+	uint64_t period = 4096UL * slowdown, counted;
 	bool one_period = true;
 
-	record(&recording, event_attr("ibs_op", "MISPREDICTED_BRANCH", 4096, FIELDS), branches);
+	record(&recording, event_attr("ibs_op", "MISPREDICTED_BRANCH", period, FIELDS), branches);
 	counted = event_read(counter);
 
 	for (size_t i = 0; i < recording.nr_samples; i++)
-		one_period &= recording.samples[i].period == 4096;
+		one_period &= recording.samples[i].period == period;
 	tap_check(one_period, "a kept sample has its own period, and none of the rejected ones'");
 	tap_check(recording.count > counted * 0.7 && recording.count < counted * 1.4,
 		  "the count, %lu, estimates the core counter's %lu", recording.count, counted);
@@ -133,10 +148,10 @@ static void check_reads(const char *pmu, const char *event, const char *conditio
 	int round = 0;
 
 	/* A round has only about two samples of the rarest kind, and may have none. */
-	recording_open(&recording, event_attr(pmu, event, 1024, FIELDS));
+	recording_open(&recording, event_attr(pmu, event, 1024 * slowdown, FIELDS));
 	do {
 		recording_start(&recording);
-		exercise_ops();
+		exercise();
 		recording_stop(&recording);
 	} while (!truth_count(&recording.truth, condition) && ++round < MAX_ROUNDS);
 
@@ -150,8 +165,10 @@ static void check_reads(const char *pmu, const char *event, const char *conditio
 	recording_close(&recording);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	if (argc > 1)
+		slowdown = strtoul(argv[1], NULL, 10);
 	set_max_sample_rate(GENEROUS_RATE);
 	exercise_prepare();
 

@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Several events on one IBS unit, each with its own period, filter and privilege. */
+/*
+ * Usage: ibs_share [slow]
+ *
+ * Several events on one IBS unit, each with its own period, filter and privilege.
+ * A slow kernel starts two events so far apart that they need not take the same samples.
+ */
 #include <err.h>
 #include <math.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -214,7 +220,7 @@ static void check_random_fetches(void)
 	recording_close(&recording);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	set_max_sample_rate(GENEROUS_RATE);
 	run_on_cpu(0);
@@ -222,7 +228,8 @@ int main(void)
 	check_periods("ibs_op", "");
 	check_periods("ibs_op", "cnt_ctl=1");
 	check_periods("ibs_fetch", "rand_en=1");
-	check_same_period();
+	if (argc < 2 || strcmp(argv[1], "slow"))
+		check_same_period();
 	check_filters();
 	tap_check(nr_running(MAX_EVENTS + 1, "", "") == MAX_EVENTS, "a unit takes eight events");
 	tap_check(nr_running(2, "", "cnt_ctl=1") == 1, "but not one for cycles and one for ops");
