@@ -101,6 +101,8 @@ least_share() {
 		share+=" * ${BASH_REMATCH[1]} / (${BASH_REMATCH[1]} + 12)"
 	fi
 	[[ $* != *--time* ]] || share+=' / 2'
+	# Without its timestamps a trace meets the wrong mappings, and each mismatch is walked again.
+	[[ ! $* =~ --itrace=[a-zA-Y0-9]*Z ]] || share+=' / 2'
 	echo "$share"
 }
 

@@ -46,7 +46,7 @@ multiplexes() {
 
 	before=$(wc -l <"$PMU_TRUTH_LOG")
 	record -a -m 1024 -c 20011 -e "$(printf 'r%s:pp,' 3c c0 c4 c5 81d0 82d0 1d1 2d1 8d1 4f2e)r412e:pp" \
-		sh -c 'work 100000 branches chase & work 30000 syscalls calls; wait' || return
+		sh -c 'work 300000 branches chase & work 90000 syscalls calls; wait' || return
 	samples=$(stock-perf report --stats | awk '/SAMPLE events/ { print $3; exit }')
 	holds "$samples > 500" &&
 		equal "$samples" "$(tail -n "+$((before + 1))" "$PMU_TRUTH_LOG" |
