@@ -134,22 +134,32 @@ after_exit() {
 
 check_fix "a thread's trace that follows its exit in a pipe" stock="$differ" after_exit
 
-# decodes_start INPUT: the trace decodes when the file is cut in its last quarter.
+# cut_in_packet INPUT: print a place in the second half of the trace, and late in a TIP packet.
+# It is a multiple of 8 bytes into the trace, as perf keeps no less.
+cut_in_packet() {
+	perf report -D -i "$1" 2>/dev/null | python3 -c '
+import re, struct, sys
+data = open(sys.argv[1], "rb").read()
+start = data.index(struct.pack("IHH", 71, 0, 48))
+size = struct.unpack_from("Q", data, start + 8)[0]
+tips = re.findall(r"^\.  (\w+):  (?:\w\w ){5} +TIP ", sys.stdin.read(), re.M)
+ends = [int(offset, 16) + 4 for offset in tips]
+print(start + 48 + next(end for end in ends if end > size // 2 and end % 8 == 0))' "$1"
+}
+
+# decodes_start INPUT: the file is cut inside a packet, whose bytes must not become branches.
 decodes_start() {
 	local end lines
 
-	end=$(python3 - "$1" <<'END'
-import struct, sys
-data = open(sys.argv[1], 'rb').read()
-start = data.index(struct.pack('IHH', 71, 0, 48))
-print(start + 48 + struct.unpack_from('Q', data, start + 8)[0] * 3 // 4)
-END
-	) && head -c "$end" "$1" >cut.data && branches "$perf" "$1" >expected || return
+	end=$(cut_in_packet "$1") && head -c "$end" "$1" >cut.data &&
+		branches "$perf" "$1" >expected || return
 	branches "$perf" cut.data >actual
 	lines=$(wc -l <actual)
-	holds "$lines > $(wc -l <expected) / 3" &&
+	holds "$lines > $(wc -l <expected) / 4" &&
 		diff -q <(head -n $((lines - 1)) expected) <(head -n -1 actual) &&
-		capped inject -i cut.data -o it.data && branches stock-perf it.data | diff -q actual -
+		capped inject -i cut.data -o it.data && branches perf it.data | diff -q actual - &&
+		branches stock-perf it.data >by-stock &&
+		diff -q <(head -n $((lines - 1)) by-stock) <(head -n -1 actual)
 }
 
 check_fix "a file that is cut inside its only AUX buffer" stock='false: 0 >' decodes_start trace.data
