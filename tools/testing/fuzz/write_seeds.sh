@@ -48,7 +48,7 @@ pt_fast)
 	done ;;
 recovery)
 	for options in '' --unfinished --pipe --trace '--unfinished --trace' '--pipe --trace' \
-		'--zstd 81' '--zstd 83 --pipe' '--unknown --attr-size 144'; do
+		'--zstd 81' '--zstd 83 --pipe' '--unknown --attr-size 144' '--deferred --unused'; do
 		# shellcheck disable=SC2086 # the options are words
 		"$recordings/write_recording.py" "seed${options// /}" --samples 4 $options
 	done

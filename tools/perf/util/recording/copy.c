@@ -48,6 +48,13 @@ void recording__keep_unknown(struct perf_session *session,
 	}
 }
 
+bool recording__converts_samples(struct perf_session *session)
+{
+	const struct recording *recording = recording__of(session);
+
+	return recording->has.deferred_chains || recording->has.vector_regs || recording->off_cpu;
+}
+
 int recording__copy_feature(struct perf_session *session, int feat, struct feat_writer *writer)
 {
 	size_t size;
@@ -86,6 +93,14 @@ static int write_feature(struct perf_session *session, int feat, struct write_bu
 	if (feat == HEADER_RESERVED || feat == HEADER_TRACING_DATA || feat == HEADER_BUILD_ID ||
 	    feat == HEADER_AUXTRACE || feat == HEADER_DIR_FORMAT ||
 	    !feature__is_present(session, feat))
+		return 0;
+
+	/*
+	 * Stock perf stops at the first kind in a pipe. The second has the attributes as
+	 * they were before the conversion.
+	 */
+	if (feature__is_optional(feat) ||
+	    (feat == HEADER_EVENT_DESC && recording__converts_samples(session)))
 		return 0;
 
 	data = feature__read(session, feat, &size);

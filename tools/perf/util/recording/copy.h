@@ -19,6 +19,9 @@ void recording__complete_features(struct perf_session *session);
 void recording__keep_unknown(struct perf_session *session,
 			     int (*copy)(struct perf_session *session, union perf_event *event));
 
+/* Whether samples are converted as they are read, so that compressed ones cannot be copied. */
+bool recording__converts_samples(struct perf_session *session);
+
 /* Returns 1 if the input has @feat and it was written, 0 if it has none, or an error. */
 int recording__copy_feature(struct perf_session *session, int feat, struct feat_writer *writer);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -211,4 +212,48 @@ char *feature__read(struct perf_session *session, int feat, size_t *size)
 	recording__refuse(session, NULL, section->offset, "the feature with number %d: %m", feat);
 	free(data);
 	return NULL;
+}
+
+static int set_arch(struct perf_session *session, const char *name)
+{
+	struct {
+		u32	length;
+		char	text[NAME_ALIGN];
+	} stored = { .length = NAME_ALIGN };
+	char *arch = strdup(name);
+
+	if (!arch)
+		return -ENOMEM;
+	free(session->header.env.arch);
+	session->header.env.arch = arch;
+
+	/* The copy is for perf inject, which takes no recording in the other byte order. */
+	scnprintf(stored.text, sizeof(stored.text), "%s", name);
+	return feature__keep_copy(session, HEADER_ARCH, &stored, sizeof(stored));
+}
+
+int feature__restore_arch(struct perf_session *session)
+{
+	const char *arch = session->header.env.arch ?: "";
+	struct fields fields = { .swap = session->header.needs_swap };
+	char *data;
+	size_t size;
+	u64 machine;
+
+	if (!feature__is_present(session, HEADER_E_MACHINE))
+		return 0;
+
+	data = feature__read(session, HEADER_E_MACHINE, &size);
+	if (!data)
+		return -EIO;
+	fields.data = data;
+	fields.size = size;
+	machine = fields__read(&fields, sizeof(u32));
+	free(data);
+
+	if (machine == EM_X86_64 && !strcmp(arch, "x86"))
+		return set_arch(session, "x86_64");
+	if (machine == EM_AARCH64 && !strcmp(arch, "arm64"))
+		return set_arch(session, "aarch64");
+	return 0;
 }

@@ -34,4 +34,10 @@ int feature__keep_copy(struct perf_session *session, int feat, const void *data,
  */
 char *feature__read(struct perf_session *session, int feat, size_t *size);
 
+/*
+ * A newer perf inject may name the architecture "x86" or "arm64", where readers expect the name
+ * from uname. Restore that name, if the feature E_MACHINE tells which it was.
+ */
+int feature__restore_arch(struct perf_session *session);
+
 #endif /* __PERF_RECORDING_FEATURES_H */

@@ -74,6 +74,9 @@ void recording__skip(struct perf_session *session, enum recording_unknown kind, 
 {
 	struct skipped *skipped = &recording__of(session)->skipped[kind];
 
+	if (kind == UNKNOWN_FEATURE && feature__is_optional(id))
+		return;
+
 	if (!skipped->count++)
 		skipped->first_offset = offset;
 
@@ -114,7 +117,9 @@ static void report_skipped(struct perf_session *session)
 			       skipped->first_offset);
 	}
 
-	if (n)
+	/* A feature only describes a recording, so by itself it takes nothing from the result. */
+	if (recording->skipped[UNKNOWN_RECORD].count ||
+	    recording->skipped[UNKNOWN_ATTRIBUTE].count || (n && verbose > 0))
 		pr_warning("Skipped what is unknown to this perf in %s: %s.\n",
 			   recording__name(session), text);
 }

@@ -13,6 +13,7 @@
 #include <linux/types.h>
 
 #include "util/event.h"
+#include "util/hashmap.h"
 #include "util/header.h"
 #include "util/session.h"
 
@@ -34,6 +35,18 @@ enum {
 	SIMPLEPERF_FEAT_FILE2		= 132,
 	SIMPLEPERF_FEAT_INIT_MAP	= 134,
 };
+
+/* The features of a newer perf. This one does not show them, and misses nothing by that. */
+enum {
+	HEADER_CPU_DOMAIN_INFO	= 32,
+	HEADER_E_MACHINE	= 33,
+	HEADER_CLN_SIZE		= 34,
+};
+
+static inline bool feature__is_optional(u64 feat)
+{
+	return feat >= HEADER_CPU_DOMAIN_INFO && feat <= HEADER_CLN_SIZE;
+}
 
 /* The kinds of things that a newer perf may have written, and that this one skips. */
 enum recording_unknown {
@@ -72,6 +85,18 @@ struct recording {
 		u64	ids[8];
 		int	nr_ids;
 	} skipped[NR_UNKNOWN_KINDS];
+
+	/* What the attributes from a newer kernel or perf say that the records may have. */
+	struct {
+		bool	deferred_chains;	/* see deferred-chains.h */
+		bool	vector_regs;		/* this and the next: see sample-forms.h */
+		bool	bpf_output;
+		bool	thread_counts;		/* see thread-counts.h */
+		bool	counters_without_ids;
+	} has;
+	struct deferred_chains	*deferred_chains;
+	struct hashmap		thread_counts;
+	struct evsel		*off_cpu;	/* the event whose raw data holds its samples */
 
 	/* If the file ends inside trace: the offset of its AUXTRACE record, and the size to use. */
 	struct perf_file_section cut_trace;
@@ -143,7 +168,7 @@ bool recording__has_partial_record(struct perf_session *session);
 
 /*
  * Count something of a newer perf that was skipped. @id is its type, number or size.
- * recording__exit() prints one notice for all of them.
+ * recording__exit() prints one notice for all of them, if the result may lack something.
  */
 void recording__skip(struct perf_session *session, enum recording_unknown kind, u64 id,
 		     u64 offset);

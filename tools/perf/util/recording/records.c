@@ -6,8 +6,10 @@
 #include "util/build-id.h"
 #include "compressed-record.h"
 #include "util/data.h"
+#include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/memswap.h"
 #include "util/tool.h"
 #include "features.h"
 #include "fields.h"
@@ -18,10 +20,24 @@
 #define SKIP	1
 
 /*
+ * An attribute of Linux 7.3 goes on with config4, which only chooses what is recorded, and
+ * then with the choice of vector registers.
+ */
+#define ATTR_VECTOR_REGS_START	144
+#define ATTR_VECTOR_REGS_END	176
+/* The byte that holds defer_callchain and defer_output, and their bits in each byte order. */
+#define ATTR_DEFER_BYTE		44
+#define ATTR_DEFER_BITS_LE	0xc0
+#define ATTR_DEFER_BITS_BE	0x03
+
+/* From this type on, a newer perf reads a counter itself, such as duration_time or a sensor. */
+#define FIRST_TOOL_PMU_TYPE	0xfffe0000
+
+/*
  * The fields that follow each record's header, in the notation of fields__parse(). Fields
  * at the end that an older perf does not write are left out.
  */
-static const char * const layouts[] = {
+static const char * const layouts[PERF_RECORD_PADDED_COMPRESSED + 1] = {
 	[PERF_RECORD_MMAP]			= "44888z",
 	[PERF_RECORD_LOST]			= "88",
 	[PERF_RECORD_COMM]			= "44z",
@@ -41,6 +57,7 @@ static const char * const layouts[] = {
 	[PERF_RECORD_CGROUP]			= "8z",
 	[PERF_RECORD_TEXT_POKE]			= "82+2+x",
 	[PERF_RECORD_AUX_OUTPUT_HW_ID]		= "8",
+	[PERF_RECORD_CALLCHAIN_DEFERRED]	= "88[8]",
 	[PERF_RECORD_HEADER_ATTR]		= "44",
 	[PERF_RECORD_HEADER_TRACING_DATA]	= "4",
 	[PERF_RECORD_HEADER_BUILD_ID]		= "48841",
@@ -58,8 +75,11 @@ static const char * const layouts[] = {
 	[PERF_RECORD_PADDED_COMPRESSED]		= "8+x",
 };
 
-bool record__is_known(u32 type)
+bool record__is_known(struct perf_session *session, u32 type)
 {
+	if (type == PERF_RECORD_CALLCHAIN_DEFERRED)
+		return recording__of(session)->has.deferred_chains;
+
 	return type < PERF_RECORD_MAX ||
 	       (type >= PERF_RECORD_USER_TYPE_START && type <= PERF_RECORD_PADDED_COMPRESSED);
 }
@@ -142,7 +162,7 @@ static int check_fields(struct perf_session *session, const union perf_event *ev
 		.swap = session->header.needs_swap,
 	};
 
-	if (header->type < ARRAY_SIZE(layouts) && layouts[header->type])
+	if (record__is_known(session, header->type) && layouts[header->type])
 		fields__parse(&fields, layouts[header->type]);
 
 	/* In these records, the remaining fields depend on a value that has just been read. */
@@ -189,24 +209,64 @@ int record__check_peeked(struct perf_session *session, const union perf_event *e
 	return check_fields(session, event, NULL, offset);
 }
 
+/* Whether the bytes of @stored from @start to @end are in use, as far as it has them. */
+static bool uses_bytes(const void *stored, u32 size, u32 start, u32 end)
+{
+	return size > start && memchr_inv(stored + start, 0, min(size, end) - start);
+}
+
+/*
+ * Readers see the samples in the form of Linux 6.12, and perf inject writes them so. The
+ * attribute must then not have the new bits, at which stock perf drops the events' names.
+ */
+static void take_new_bits(struct perf_session *session, struct perf_event_attr *attr)
+{
+	bool big_endian = (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) != session->header.needs_swap;
+	u8 defer = big_endian ? ATTR_DEFER_BITS_BE : ATTR_DEFER_BITS_LE;
+	u8 *flags = (u8 *)attr + ATTR_DEFER_BYTE;
+
+	if (*flags & defer)
+		recording__of(session)->has.deferred_chains = true;
+	*flags &= ~defer;
+
+	/* This has become aux_action, which pauses and resumes a trace while it is recorded. */
+	attr->__reserved_3 = 0;
+}
+
+static void note_kind_of_event(struct recording *recording, const struct perf_event_attr *attr)
+{
+	u64 type = attr->sample_type;
+
+	if (attr->inherit && (type & PERF_SAMPLE_READ) && (type & PERF_SAMPLE_TID))
+		recording->has.thread_counts = true;
+	if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT)
+		recording->has.bpf_output = true;
+	if (attr->type >= FIRST_TOOL_PMU_TYPE)
+		recording->has.counters_without_ids = true;
+}
+
 void record__read_attr(struct perf_session *session, struct perf_event_attr *attr,
 		       const void *stored, u32 size, u64 offset)
 {
+	struct recording *recording = recording__of(session);
 	const u32 known = sizeof(*attr);
 	struct perf_event_attr native;
-	bool has_unknown = false;
 
 	memset(attr, 0, known);
 	memcpy(attr, stored, min(size, known));
-	if (size > known) {
+	if (size > known)
 		attr->size = session->header.needs_swap ? bswap_32(known) : known;
-		has_unknown = memchr_inv(stored + known, 0, size - known);
-	}
+	take_new_bits(session, attr);
 
 	native = *attr;
 	if (session->header.needs_swap)
 		perf_event__attr_swap(&native);
-	if (has_unknown || native.__reserved_1 || native.__reserved_2 || native.__reserved_3)
+	note_kind_of_event(recording, &native);
+
+	if (uses_bytes(stored, size, ATTR_VECTOR_REGS_START, ATTR_VECTOR_REGS_END))
+		recording->has.vector_regs = true;
+	if (uses_bytes(stored, size, ATTR_VECTOR_REGS_END, size) || native.__reserved_1 ||
+	    native.__reserved_2)
 		recording__skip(session, UNKNOWN_ATTRIBUTE, size, offset);
 }
 
@@ -221,19 +281,17 @@ static union perf_event *rewrite(struct perf_session *session, const union perf_
 	return copy;
 }
 
-static union perf_event *shorten_attr(struct perf_session *session, union perf_event *event,
+static union perf_event *convert_attr(struct perf_session *session, union perf_event *event,
 				      u64 offset)
 {
 	const struct perf_event_attr *attr = &event->attr.attr;
 	u32 size = session->header.needs_swap ? bswap_32(attr->size) : attr->size;
 	size_t ids_size = event->header.size - sizeof(event->header) - size;
-	union perf_event *copy = rewrite(session, event, sizeof(*attr) + ids_size);
+	size_t kept = min_t(size_t, size, sizeof(*attr));
+	union perf_event *copy = rewrite(session, event, kept + ids_size);
 
 	record__read_attr(session, &copy->attr.attr, attr, size, offset);
-	if (size <= sizeof(*attr))
-		return event;
-
-	memcpy((void *)copy + sizeof(copy->attr), (const void *)attr + size, ids_size);
+	memcpy((void *)&copy->attr.attr + kept, (const void *)attr + size, ids_size);
 	return copy;
 }
 
@@ -268,6 +326,10 @@ static int prepare_feature(struct perf_session *session, union perf_event **even
 		(*event)->feat.feat_id = HEADER_LAST_FEATURE;
 		return 0;
 	}
+
+	if (feat == HEADER_E_MACHINE)
+		return feature__keep_copy(session, feat, record->data, size) ?:
+		       feature__restore_arch(session) ?: SKIP;
 
 	if (feat >= HEADER_LAST_FEATURE && recording->process_unknown)
 		return recording->process_unknown(session, *event) ?: SKIP;
@@ -330,6 +392,27 @@ static int prepare_unknown(struct perf_session *session, union perf_event *event
 	return err ?: SKIP;
 }
 
+/*
+ * A newer perf stat gives no IDs to the counters that it reads itself, and so writes their
+ * records with the ID 0. The session would take those for records of the first event.
+ */
+static bool belongs_to_no_event(struct perf_session *session, const union perf_event *event)
+{
+	if (!recording__of(session)->has.counters_without_ids ||
+	    session->evlist->core.nr_entries == 1)
+		return false;
+
+	if (event->header.type == PERF_RECORD_EVENT_UPDATE)
+		return !event->event_update.id;
+	if (event->header.type != PERF_RECORD_STAT || event->stat.id)
+		return false;
+
+	if (event->stat.val)
+		pr_warning_once("Left out the counts that have no ID in %s, such as user_time.\n",
+				recording__name(session));
+	return true;
+}
+
 int record__prepare(struct perf_session *session, union perf_event **event, const char *path,
 		    u64 offset)
 {
@@ -347,18 +430,26 @@ int record__prepare(struct perf_session *session, union perf_event **event, cons
 					 "a record comes before the attributes of its event");
 	if (!record__is_plausible(&(*event)->header))
 		return refuse_implausible(session, *event, path, offset);
-	if (!record__is_known(type))
+	/* These are strings from BPF programs, which no result of this perf has. */
+	if (type == PERF_RECORD_BPF_METADATA)
+		return SKIP;
+	if (!record__is_known(session, type))
 		return prepare_unknown(session, *event, path, offset);
 
 	err = check_fields(session, *event, path, offset);
 	if (err)
 		return err;
 
+	if (belongs_to_no_event(session, *event))
+		return SKIP;
 	if (type == PERF_RECORD_HEADER_FEATURE)
 		return prepare_feature(session, event, offset);
 	if (type == PERF_RECORD_HEADER_ATTR)
-		*event = shorten_attr(session, *event, offset);
+		*event = convert_attr(session, *event, offset);
 	else if (type == PERF_RECORD_PADDED_COMPRESSED)
 		*event = unpad_compressed(session, *event);
+	else if (type == PERF_RECORD_CALLCHAIN_DEFERRED && session->header.needs_swap)
+		mem_bswap_64((*event)->sample.array,
+			     round_down((*event)->header.size - sizeof((*event)->header), 8));
 	return 0;
 }

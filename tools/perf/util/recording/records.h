@@ -14,7 +14,13 @@ struct perf_event_header;
 struct perf_session;
 union perf_event;
 
-bool record__is_known(u32 type);
+/* The records of a newer kernel and a newer perf, apart from the compressed one. */
+enum {
+	PERF_RECORD_CALLCHAIN_DEFERRED	= 22,
+	PERF_RECORD_BPF_METADATA	= 84,
+};
+
+bool record__is_known(struct perf_session *session, u32 type);
 
 /*
  * Report an error if @event and its trace do not end within @left bytes. Pass NULL for an
@@ -38,8 +44,9 @@ int record__prepare(struct perf_session *session, union perf_event **event, cons
 void record__refuse_sample(struct perf_session *session, const char *path, u64 offset);
 
 /*
- * Fill @attr from a stored attribute of @size bytes, without changing the byte order. If
- * it has fields or bits that this perf does not know, that is counted as skipped.
+ * Fill @attr from a stored attribute of @size bytes, without changing the byte order. What
+ * Linux 7.3 has added to it is noted in the recording, and left out of @attr. Other fields
+ * or bits that this perf does not know are counted as skipped.
  */
 void record__read_attr(struct perf_session *session, struct perf_event_attr *attr,
 		       const void *stored, u32 size, u64 offset);

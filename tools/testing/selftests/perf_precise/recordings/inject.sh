@@ -87,10 +87,10 @@ keeps_unknown() {
 	else
 		capped inject ${2:+"$2"} -i new.data -o it.data
 	fi && ! grep Skipped messages && has_samples 20 &&
-		said '4 records of type [0-9, ]+ from offset [0-9]+; 2 features with number 32, 200,'
+		said '4 records of type [0-9, ]+ from offset [0-9]+; 2 features with number 60, 200,'
 }
 
-# stays_in_turn: inject -b sorts by time, and the record of type 22 has the time of sample 1.
+# stays_in_turn: inject -b sorts by time, and the record of type 40 has the time of sample 1.
 stays_in_turn() {
 	write_recording.py new --unknown && capped inject -b -i new.data -o it.data &&
 		python3 - <<'END'
@@ -100,9 +100,9 @@ offset, size = struct.unpack_from('QQ', data, 40)
 end, types = offset + size, []
 while offset < end:
     kind, _, size = struct.unpack_from('IHH', data, offset)
-    types += [kind] if kind in (9, 22, 63) else []
+    types += [kind] if kind in (9, 40, 63) else []
     offset += size
-assert types[:5] == [9, 22, 9, 63, 9], types
+assert types[:5] == [9, 40, 9, 63, 9], types
 END
 }
 

@@ -26,6 +26,23 @@ converts() {
 		perf=stock-perf has_samples 20 && said_nothing
 }
 
+# converts_unasked OUTPUT OPTION...: with no option of its own, perf inject does so too.
+converts_unasked() {
+	write_recording.py new "${@:2}" || return
+	if [ "$1" = pipe ]; then
+		capped inject -i new.data >it.data
+	else
+		capped inject -i new.data -o it.data
+	fi && said_nothing && perf=stock-perf has_samples 20 && said_nothing
+}
+
+# has_frames OPTION...: each sample has the two user frames of its own deferred record.
+has_frames() {
+	write_recording.py it --deferred "$@" && capped script -F ip -i it.data >frames &&
+		seq 20 | awk '{ printf "%x\n%x\n", 4096 + $1, 6144 + $1 }' |
+		diff - <(awk 'NF { print $1 }' frames) && said_nothing
+}
+
 for form in file pipe; do
 	pipe=()
 	[ $form = file ] || pipe=(--pipe)
@@ -37,21 +54,33 @@ for form in file pipe; do
 	check_fix "$form: a longer attribute with new fields" stock="$refuses_attr|$says_nothing" \
 		reads '1 attribute in part, of size 256' \
 		--attr-size 256 --new-fields "${pipe[@]}"
-	check_fix "$form: unknown records and features" stock='failed to process type: 84' \
-		reads '4 records of type 22, 63, 84, 1000, from offset [0-9]+; 2 features' \
+	check_fix "$form: unknown records and features" stock='failed to process type: 99' \
+		reads '4 records of type 40, 63, 99, 1000, from offset [0-9]+; 2 features' \
 		--unknown "${pipe[@]}"
 	check_fix "$form: all at once" stock="$refuses_attr|type: 83" \
 		reads 'records.*features.*attribute' \
-		--unknown --zstd 83 --attr-size 144 --new-fields "${pipe[@]}"
+		--unknown --zstd 83 --attr-size 184 --new-fields "${pipe[@]}"
 	check_fix "$form: perf inject converts it" stock="$refuses_attr|failed to process" \
 		converts --unknown --attr-size 144 "${pipe[@]}"
+	check_fix "$form: what Linux 7.3 adds and no result needs" stock="$refuses_attr|type: 8[04]" \
+		reads '' --unused --attr-size 144 --new-fields "${pipe[@]}"
+	check_fix "$form: deferred call chains in zstd" stock='type: 83' \
+		has_frames --zstd 83 "${pipe[@]}"
+	for output in file pipe; do
+		check_fix "$form: stock perf reads the $output that perf inject makes of all that" \
+			stock="$refuses_attr|type: 8[034]|$crashes" converts_unasked $output \
+			--unused --deferred --zstd 83 --attr-size 144 "${pipe[@]}"
+	done
 done
 check_fix "a longer attribute whose new fields are unused" stock="$refuses_attr" \
 	reads '' --attr-size 144
+check "unknown features alone need no notice" reads '' --unknown-features
+check_fix "deferred call chains in the other byte order" stock='unknown events' \
+	has_frames --big-endian
 check "the other byte order" reads '' --big-endian
 check_fix "that with all that is new" stock="$refuses_attr" \
 	reads 'records.*features.*attribute' --big-endian --unknown \
-	--zstd 83 --attr-size 144 --new-fields
+	--zstd 83 --attr-size 184 --new-fields
 check "a shorter attribute" reads '' --attr-size 96
 
 write_recording.py pipe --pipe

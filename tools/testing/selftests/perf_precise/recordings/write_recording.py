@@ -13,11 +13,14 @@ import struct
 (ATTR, FINISHED_ROUND, ID_INDEX, AUXTRACE, THREAD_MAP, CPU_MAP) = 64, 68, 69, 71, 73, 74
 (FEATURE, COMPRESSED, PADDED_COMPRESSED) = 80, 81, 83
 (BUILD_ID, EVENT_DESC, AUXTRACE_INDEX, COMPRESSION) = 2, 12, 18, 27
-UNKNOWN_RECORDS = (22, 63, 84, 1000)
-UNKNOWN_FEATURES = (32, 200)
+(CALLCHAIN_DEFERRED, BPF_METADATA) = 22, 84
+UNKNOWN_RECORDS = (40, 63, 99, 1000)
+UNKNOWN_FEATURES = (60, 200)
+UNUSED_FEATURES = (32, 33, 34)
+USER_DEFERRED = 2**64 - 640
 # IP, TID, TIME, CALLCHAIN, ID, PERIOD and RAW
 SAMPLE_TYPE = 0x567
-SAMPLE_ID_ALL = 18
+(SAMPLE_ID_ALL, DEFER_CALLCHAIN, DEFER_OUTPUT) = 18, 38, 39
 MAGIC = int.from_bytes(b'PERFILE2', 'little')
 PID, ID, CPUS = 100, 7, 2
 
@@ -78,9 +81,10 @@ def kernel_record(kind, *parts, time=1):
 
 
 def attribute():
-    flag = 63 - SAMPLE_ID_ALL if options.big_endian else SAMPLE_ID_ALL
+    flags = [SAMPLE_ID_ALL] + [DEFER_CALLCHAIN, DEFER_OUTPUT] * options.deferred
+    flags = sum(1 << (63 - flag if options.big_endian else flag) for flag in flags)
     known = Bytes(pack('I', 1), count('attr_size', 'I', options.attr_size),
-                  pack('5Q', 0, 1000, SAMPLE_TYPE, 0, 1 << flag))
+                  pack('5Q', 0, 1000, SAMPLE_TYPE, 0, flags))
     rest = bytearray(options.attr_size - len(known))
     if options.new_fields:
         rest[-1] = 1
@@ -88,8 +92,15 @@ def attribute():
 
 
 def sample(nr):
+    chain = (USER_DEFERRED, nr) if options.deferred else (0x1000 + nr,)
     return record(SAMPLE, pack('QIIQQQ', 0x1000 + nr, PID, PID, 10 + nr, ID, 1000),
-                  listed('Q', pack('Q', 0x1000 + nr)), count('raw_size', 'I', 4), bytes(4))
+                  listed('Q', *[pack('Q', entry) for entry in chain]),
+                  count('raw_size', 'I', 4), bytes(4))
+
+
+def deferred_frames(nr):
+    return kernel_record(CALLCHAIN_DEFERRED, pack('Q', nr),
+                         listed('Q', pack('Q', 0x1000 + nr), pack('Q', 0x1800 + nr)), time=10 + nr)
 
 
 def features():
@@ -120,8 +131,10 @@ def features():
     }
     if options.zstd:
         found[COMPRESSION] = Bytes(pack('5I', 0, 1, 1, 1, 1 << 19))
-    if options.unknown:
+    if options.unknown or options.unknown_features:
         found.update({number: Bytes(b'\xff' * 24) for number in UNKNOWN_FEATURES})
+    if options.unused:
+        found.update({number: Bytes(pack('II', 64, 0)) for number in UNUSED_FEATURES})
     return [(number, found[number].named(f'feature{number}')) for number in sorted(found)]
 
 
@@ -149,6 +162,8 @@ def records():
         Bytes(record(AUXTRACE, count('trace_size', 'Q', 16), bytes(16), count('index', 'I', 0),
                      bytes(12)), bytes(16)) if options.trace else record(FINISHED_ROUND),
     ]
+    if options.unused:
+        first.append(record(BPF_METADATA, bytes(512), pack('Q', 0)))
     ring = [(data, 0) for data in (
         kernel_record(COMM, task, b'program\0'),
         kernel_record(MMAP, task, where, padded(b'/no/program\0')),
@@ -159,6 +174,8 @@ def records():
     )]
     for nr in range(1, options.samples + 1):
         ring.append((sample(nr), nr))
+        if options.deferred:
+            ring.append((deferred_frames(nr), nr))
         if options.unknown and nr <= len(UNKNOWN_RECORDS):
             kind = UNKNOWN_RECORDS[nr - 1]
             ring.append((kernel_record(kind, b'\xff' * 16, time=10 + nr) if kind < ATTR else
@@ -171,7 +188,7 @@ def as_pipe():
     head = Bytes(pack('Q', MAGIC), pack('Q', 16), record(ATTR, attribute(), pack('Q', ID)),
                  *[record(FEATURE, pack('Q', number), data) for number, data in features()
                    if number not in (BUILD_ID, AUXTRACE_INDEX)],
-                 record(FEATURE, pack('Q', 201 if options.unknown else 32)))
+                 record(FEATURE, pack('Q', max(31, *dict(features())) + 1)))
     return head, b''
 
 
@@ -198,7 +215,8 @@ def parse_arguments():
     parser.add_argument('--samples', type=int, default=20)
     parser.add_argument('--attr-size', type=int, default=136)
     parser.add_argument('--zstd', type=int, choices=(COMPRESSED, PADDED_COMPRESSED))
-    for flag in 'pipe', 'unfinished', 'unknown', 'new-fields', 'trace', 'big-endian':
+    for flag in ('pipe', 'unfinished', 'unknown', 'unknown-features', 'unused', 'deferred',
+                 'new-fields', 'trace', 'big-endian'):
         parser.add_argument('--' + flag, action='store_true')
     return parser.parse_args()
 
