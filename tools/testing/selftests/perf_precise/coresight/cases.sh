@@ -30,7 +30,14 @@ as_stock() {
 		perf script --symfs "$cases/symfs" -i "$@" | diff stock.txt -
 }
 
+has_branches_in_time() {
+	perf script -i "$cases/new-cs-timestamp.data" --symfs "$cases/symfs" --itrace=b --ns \
+		-F time,ip,addr | awk '$2 != "0" && $4 != "0" { print $1 + 0 }' >actual &&
+		sort -cg actual && equal "$(grep -cvx 0 actual)" 911
+}
+
 if [ -d "$cases" ]; then
+	check "new-cs-timestamp gives its answer" has_branches_in_time
 	for file in "$cases"/cs-*.expected; do
 		check "$(basename "$file" .expected) gives its answer" gives_answer "$file"
 	done

@@ -7,6 +7,7 @@
  *
  * Options: cpus=N trbe unaligned per-thread snapshot pipe zstd no-index header=VERSION
  *          config=BITS, to set in TRCCONFIGR
+ *          timestamp=BITS, the option in the event's config, which is bit 28 by default
  * Steps, with numbers as in C:
  *   id CPU SINK ID [VERSION]   an HW_ID record; VERSION is the top byte, 1 by default
  *   thread N                   what follows is of thread N, counted from 0
@@ -55,8 +56,8 @@ struct bytes {
 
 static struct {
 	bool trbe, unaligned, per_thread, snapshot, pipe, zstd, no_index;
-	unsigned int cpus, header, config;
-} options = { .cpus = 4, .header = 2 };
+	unsigned int cpus, header, config, timestamp;
+} options = { .cpus = 4, .header = 2, .timestamp = 1 << 28 };
 
 /* A sink holds pairs of an ID and a byte. */
 static struct bytes sinks[MAX_SINKS], areas[MAX_AREAS], data, late, index_entries;
@@ -465,7 +466,7 @@ static void put_attr(struct bytes *to)
 	PUT(to, struct perf_event_attr, {
 		.type = PMU_TYPE,
 		.size = sizeof(struct perf_event_attr),
-		.config = 1 << 14 | (options.per_thread ? 0 : 1 << 28),
+		.config = 1 << 14 | (options.per_thread ? 0 : options.timestamp),
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU |
 			       PERF_SAMPLE_IDENTIFIER | (options.per_thread ? 0 : PERF_SAMPLE_TIME),
@@ -558,6 +559,8 @@ static void set_option(const char *option)
 		options.header = strtoul(option + 7, NULL, 0);
 	else if (!strncmp(option, "config=", 7))
 		options.config = strtoul(option + 7, NULL, 0);
+	else if (!strncmp(option, "timestamp=", 10))
+		options.timestamp = strtoul(option + 10, NULL, 0);
 	else
 		errx(2, "there is no option '%s'", option);
 }

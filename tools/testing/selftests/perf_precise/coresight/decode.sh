@@ -31,6 +31,18 @@ moves='run 0 1 3 20; stop 0 1; run 2 2 3 30; stop 2 2'
 moves+='; run 1 1 5 10; stop 1 1; run 0 1 3 7; stop 0 1'
 stays='run 0 7 3 20; stop 0 7; run 1 7 5 30; stop 1 7'
 
+# has_times BITS: with that timestamp option, the branches have the times that bit 28 gives them.
+has_times() {
+	local show=("$perf" script --itrace=b --ns -F 'hw:cpu,time,ip,addr' -i)
+
+	record old '' "$ids" "$shared" && record new timestamp="$1" "$ids" "$shared" &&
+		"${show[@]}" old.data >old.times && grep -q '\.0*[1-9]' old.times &&
+		"${show[@]}" new.data | diff old.times -
+}
+
+for bits in 0x10 0x80; do
+	check_fix "the timestamp interval of newer kernels, $bits" stock="$misses_lines" has_times $bits
+done
 check "a shared sink" decodes_silently '' "$ids" "$shared"
 check "two sinks with equal IDs" decodes_silently '' "$two_ids" "$two"
 check "TRBE" decodes_silently trbe "$trbe_ids" "$trbe"
