@@ -176,6 +176,7 @@ def empty():
     return recording({'cycles': attribute(HARDWARE, 0, PERIOD)}, [])
 
 
-for wanted in sys.argv[1:]:
-    with open(wanted + '.data', 'wb') as file:
-        file.write(globals()[wanted]().as_file())
+if __name__ == '__main__':
+    for wanted in sys.argv[1:]:
+        with open(wanted + '.data', 'wb') as file:
+            file.write(globals()[wanted]().as_file())
