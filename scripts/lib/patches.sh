@@ -5,6 +5,11 @@
 #   build/stage/SOURCE   only the files that patches touch
 #   build/SOURCE         what we build: stock, the staged files, and links to ours
 # Linux has two series that apply independently: "perf" for tools/, and "linux" for the rest.
+#
+# A series is written for the first release in its "tested-version". A folder such as
+# 6.12.117/ beside the patches adapts it to that release and to older ones. A patch in
+# there is applied after the series' patch of the same name, or else at its number's
+# place. Its "Replaces:" line names the hunks that it stands in for.
 
 select_series() {
 	case ${1:-} in
@@ -16,6 +21,26 @@ select_series() {
 	stock=$build/stock/${name/perf/linux}
 	stage=$build/stage/${stock##*/}
 	tree=$build/${stock##*/}
+	mapfile -t adaptations < <(adaptations_for "$(source_release)")
+}
+
+# The version of the stock source, such as 6.12.122, or nothing if there is none yet.
+source_release() {
+	if [ "$name" = qemu ]; then
+		cat "$stock/VERSION"
+	else
+		sed -nE '1,5s/^(VERSION|PATCHLEVEL|SUBLEVEL) = //p' "$stock/Makefile" | paste -sd.
+	fi 2>/dev/null || true
+}
+
+# adaptations_for RELEASE: the folders that it needs, newest first.
+adaptations_for() {
+	local folder
+
+	[ -n "$1" ] || return 0
+	find "$patches" -mindepth 1 -type d -name '[0-9]*' | sort -rV | while read -r folder; do
+		! printf '%s\n' "$1" "${folder##*/}" | sort -CV || echo "$folder"
+	done
 }
 
 # in_series [-v]: of the paths on the standard input, those that this series may change,
@@ -27,7 +52,22 @@ in_series() {
 }
 
 list_patches() {
-	sed '/^#/d; /^$/d' "$patches/series"
+	if ((${#adaptations[@]})); then
+		find "${adaptations[@]}" -name '*.patch' -printf '%f\n' | LC_ALL=C sort -u - "$patches/series"
+	else
+		cat "$patches/series"
+	fi | sed '/^#/d; /^$/d'
+}
+
+# parts_of PATCH...: their files, in the series and in its adaptations.
+parts_of() {
+	local patch folder
+
+	for patch; do
+		for folder in "$patches" "${adaptations[@]}"; do
+			[ ! -e "$folder/$patch" ] || echo "$folder/$patch"
+		done
+	done
 }
 
 # patched_files PATCH...: the stock files that they change.
@@ -52,10 +92,11 @@ added_files() {
 
 # for_all_patches FUNCTION: its output for every patch, without repeats.
 for_all_patches() {
-	local names
+	local names parts
 
 	mapfile -t names < <(list_patches)
-	"$1" /dev/null "${names[@]/#/$patches/}" | sort -u
+	mapfile -t parts < <(parts_of "${names[@]}")
+	"$1" /dev/null "${parts[@]}" | sort -u
 }
 
 # Where the checkout keeps the added file $1. tools/arch/ holds copies of the
@@ -67,12 +108,48 @@ source_of() {
 	echo "$file"
 }
 
-# apply_patch DIRECTORY PATCH [OPTION...]
+# hunks [VARIABLE=VALUE...] FILE: see hunks.awk.
+hunks() {
+	LC_ALL=C awk -f "$top/scripts/lib/hunks.awk" "$@"
+}
+
+# diff_of PATCH: what it changes in this release.
+diff_of() {
+	local parts part
+
+	mapfile -t parts < <(parts_of "$1")
+	while ((${#parts[@]} > 1)); do
+		part=${parts[0]} parts=("${parts[@]:1}")
+		hunks without="$(sed -n 's/^Replaces: //p' "${parts[@]}" | paste -sd' ')" "$part"
+	done
+	sed -n '/^--- a\//,$p' "${parts[0]}"
+}
+
+# apply_diff DIRECTORY DIFF [OPTION...]
 # quilt starts dozens of processes for each patch, which every build would wait for.
-apply_patch() {
+apply_diff() {
 	# A patch may be only a message, with the files that it brings.
-	grep -q '^--- a/' "$patches/$2" || return 0
-	patch -d "$1" -p1 -f -E -r - --no-backup-if-mismatch "${@:3}" <"$patches/$2"
+	[ -z "$2" ] || patch -d "$1" -p1 -f -E -r - --fuzz=0 --no-backup-if-mismatch "${@:3}" <<<"$2"
+}
+
+# apply_patch DIRECTORY PATCH [OPTION...]
+apply_patch() {
+	apply_diff "$1" "$(diff_of "$2")" "${@:3}"
+}
+
+# apply_or_skip DIRECTORY PATCH: unless the source has that change already.
+apply_or_skip() {
+	local diff output
+
+	diff=$(diff_of "$2")
+	if ! apply_diff "$1" "$diff" --dry-run &>/dev/null &&
+		apply_diff "$1" "$diff" --dry-run --reverse &>/dev/null; then
+		say "skipping $2, which ${stock##*/} $(source_release) already has"
+	elif ! output=$(apply_diff "$1" "$diff" 2>&1); then
+		say "$output"
+		die "${patches#"$top/"}/$2 does not apply to the file named above." \
+			"It was tested on ${stock##*/} $(paste -sd' ' "$patches/tested-version")."
+	fi
 }
 
 # copy_stock_files DIRECTORY: those named on the standard input, unless there.

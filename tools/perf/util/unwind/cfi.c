@@ -352,6 +352,7 @@ int cfi_unwind__get_entries(unwind_entry_cb_t cb, void *arg, struct thread *thre
 		.maps = thread__maps(thread),
 		.machine = maps__machine(thread__maps(thread)),
 	};
+	struct regs_dump *regs = perf_sample__user_regs(sample);
 	struct frame frame = { .interrupted = true };
 	size_t nr = 0, max_nr;
 	bool cut_short = false;
@@ -359,13 +360,13 @@ int cfi_unwind__get_entries(unwind_entry_cb_t cb, void *arg, struct thread *thre
 	u64 *ips, ip;
 	int err = 0;
 
-	if (!sample->user_regs || !sample->user_regs->regs || max_stack <= 0)
+	if (!regs || !regs->regs || max_stack <= 0)
 		return -EINVAL;
 
-	abi = sample->user_regs->abi == PERF_SAMPLE_REGS_ABI_32 ? &abi_32 : &abi_64;
+	abi = regs->abi == PERF_SAMPLE_REGS_ABI_32 ? &abi_32 : &abi_64;
 	unwinder.abi = abi;
 	unwinder.stack.word_size = abi->word_size;
-	read_sample_regs(&frame, abi, sample->user_regs);
+	read_sample_regs(&frame, abi, regs);
 	if (!frame__get(&frame, abi->ip, &ip) ||
 	    !frame__get(&frame, abi->sp, &unwinder.stack.start))
 		return -EINVAL;

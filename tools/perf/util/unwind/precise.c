@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <string.h>
 #include <linux/bitops.h>
 #include <linux/bits.h>
@@ -17,7 +18,7 @@
 /* A copy of a sample, adjusted so that its registers and its stack are from one moment. */
 struct adjusted {
 	struct perf_sample	sample;
-	struct regs_dump	regs;
+	struct regs_dump	*regs;
 	u64			values[PERF_SAMPLE_REGS_CACHE_SIZE];
 	u64			first_ip;	/* where the unwinder starts */
 	unwind_entry_cb_t	cb;
@@ -27,18 +28,19 @@ struct adjusted {
 static bool has_mixed_regs(struct thread *thread, struct perf_sample *sample)
 {
 	struct machine *machine = maps__machine(thread__maps(thread));
+	struct regs_dump *regs = perf_sample__user_regs(sample);
 	u64 flags, ip, sp;
 
-	return !perf_reg_value(&flags, sample->user_regs, PERF_REG_X86_FLAGS) &&
+	return !perf_reg_value(&flags, regs, PERF_REG_X86_FLAGS) &&
 	       flags & EFLAGS_EXACT &&
-	       !perf_reg_value(&sp, sample->user_regs, PERF_REG_X86_SP) &&
-	       !perf_reg_value(&ip, sample->user_regs, PERF_REG_X86_IP) && ip == sample->ip &&
+	       !perf_reg_value(&sp, regs, PERF_REG_X86_SP) &&
+	       !perf_reg_value(&ip, regs, PERF_REG_X86_IP) && ip == sample->ip &&
 	       !strcmp(perf_env__arch(machine->env), "x86");
 }
 
 static u64 *reg_in(struct adjusted *adjusted, int reg)
 {
-	return &adjusted->values[hweight64(adjusted->regs.mask & (BIT_ULL(reg) - 1))];
+	return &adjusted->values[hweight64(adjusted->regs->mask & (BIT_ULL(reg) - 1))];
 }
 
 /*
@@ -48,7 +50,7 @@ static u64 *reg_in(struct adjusted *adjusted, int reg)
  */
 static void undo_call(struct adjusted *adjusted, u64 return_address)
 {
-	size_t word = adjusted->regs.abi == PERF_SAMPLE_REGS_ABI_32 ? sizeof(u32) : sizeof(u64);
+	size_t word = adjusted->regs->abi == PERF_SAMPLE_REGS_ABI_32 ? sizeof(u32) : sizeof(u64);
 	struct stack_dump *stack = &adjusted->sample.user_stack;
 
 	if (stack->size <= word || memcmp(stack->data, &return_address, word) != 0)
@@ -72,21 +74,28 @@ static int report_entry(struct unwind_entry *entry, void *data)
 int unwind_precise__get_entries(unwind_entry_cb_t cb, void *arg, struct thread *thread,
 				struct perf_sample *sample, int max_stack)
 {
-	const struct regs_dump *regs = sample->user_regs;
+	const struct regs_dump *regs = perf_sample__user_regs(sample);
 	struct intel_pt_insn insn;
 	struct adjusted adjusted;
+	int err;
 
 	if (!has_mixed_regs(thread, sample) || !x86_insn_at(thread, sample->ip, &insn))
 		return unwind__get_entries(cb, arg, thread, sample, max_stack, false);
 
 	adjusted = (struct adjusted){
 		.sample = *sample,
-		.regs = { .abi = regs->abi, .mask = regs->mask, .regs = adjusted.values },
 		.first_ip = sample->ip,
 		.cb = cb,
 		.arg = arg,
 	};
-	adjusted.sample.user_regs = &adjusted.regs;
+	/* The copy gets registers of its own. */
+	perf_sample__init(&adjusted.sample, /*all=*/false);
+	adjusted.regs = perf_sample__user_regs(&adjusted.sample);
+	if (!adjusted.regs)
+		return -ENOMEM;
+	*adjusted.regs = (struct regs_dump){
+		.abi = regs->abi, .mask = regs->mask, .regs = adjusted.values
+	};
 	memcpy(adjusted.values, regs->regs, hweight64(regs->mask) * sizeof(u64));
 
 	/*
@@ -100,6 +109,8 @@ int unwind_precise__get_entries(unwind_entry_cb_t cb, void *arg, struct thread *
 		adjusted.first_ip += insn.length;
 	*reg_in(&adjusted, PERF_REG_X86_IP) = adjusted.first_ip;
 
-	return unwind__get_entries(report_entry, &adjusted, thread, &adjusted.sample, max_stack,
-				   false);
+	err = unwind__get_entries(report_entry, &adjusted, thread, &adjusted.sample, max_stack,
+				  false);
+	perf_sample__exit(&adjusted.sample);
+	return err;
 }

@@ -57,6 +57,19 @@ static struct regs_dump *fill_regs(struct regs_dump *regs, u64 *values, u64 mask
 	return regs;
 }
 
+/* Up to Linux 6.12.117 a sample holds its registers, and later it points to them. */
+#ifdef PERF_SAMPLE_HOLDS_REGS
+static void set_regs(struct regs_dump *field, struct regs_dump *regs)
+{
+	*field = regs ? *regs : (struct regs_dump){};
+}
+#else
+static void set_regs(struct regs_dump **field, struct regs_dump *regs)
+{
+	*field = regs;
+}
+#endif
+
 static void fill_branches(struct branch_stack *stack, const struct intel_pt_blk_items *items)
 {
 	const u32 whole = (1U << PEBS_LBR_ITEMS) - 1;
@@ -132,8 +145,8 @@ void pebs_fields__fill(struct pebs_fields *fields, const struct perf_event_attr 
 	sample->ins_lat = 0;
 	sample->data_src = 0;
 	sample->transaction = 0;
-	sample->intr_regs = NULL;
-	sample->user_regs = NULL;
+	set_regs(&sample->intr_regs, NULL);
+	set_regs(&sample->user_regs, NULL);
 
 	if (!(type & PERF_SAMPLE_TIME))
 		sample->time = 0;
@@ -145,11 +158,11 @@ void pebs_fields__fill(struct pebs_fields *fields, const struct perf_event_attr 
 	}
 
 	if (type & PERF_SAMPLE_REGS_INTR)
-		sample->intr_regs = fill_regs(&fields->intr_regs, fields->intr_values,
-					      attr->sample_regs_intr, items);
+		set_regs(&sample->intr_regs, fill_regs(&fields->intr_regs, fields->intr_values,
+						       attr->sample_regs_intr, items));
 	if (type & PERF_SAMPLE_REGS_USER && sample->cpumode == PERF_RECORD_MISC_USER)
-		sample->user_regs = fill_regs(&fields->user_regs, fields->user_values,
-					      attr->sample_regs_user, items);
+		set_regs(&sample->user_regs, fill_regs(&fields->user_regs, fields->user_values,
+						       attr->sample_regs_user, items));
 
 	fill_memory(sample, attr, items, core);
 }

@@ -15,7 +15,7 @@ cp -r "$top/scripts" checkout/
 cd checkout || exit
 git init -q . && git config user.name Maintainer && git config user.email maintainer@example.org
 touch patches/{linux-6.12,perf}/series
-echo 6.12.1 >patches/linux-6.12/tested-version
+echo 6.12.1 | tee patches/perf/tested-version >patches/linux-6.12/tested-version
 echo ours >kernel/events/ours.c
 unset PERF_PRECISE_LOCKED
 
@@ -78,6 +78,44 @@ check 'a patch that no longer applies is named, with the file and the version' \
 	refuses "$core.*0020-second.patch does not apply.*6\.12\.1" set_up
 check "the tool's series applies all the same" scripts/apply-patches perf
 check 'and is in the new tree' grep -qx seven build/linux/tools/tool.c
+
+# A second Linux, whose release and whose line 50 the checks choose.
+cp -a ../user.before ../release
+release() {
+	printf 'VERSION = 6\nPATCHLEVEL = 12\nSUBLEVEL = %s\n' "$1" >../release/Makefile
+	sed "$2" "../user.before/$core" >"../release/$core"
+	LINUX=../release set_up
+}
+
+check 'a hunk does not apply by fuzz' refuses '0020-second.patch does not apply' release 2 's/^48$/moved/'
+check 'a fix that the release has is skipped, and the build says so' \
+	prints 'skipping 0020-second.patch, which linux 6.12.3 already has' release 3 's/^50$/cinquante/'
+check 'and the others are applied' equal "$(grep -x '[a-zA-Z]*' build/linux/$core | paste -sd' ')" 'TEN cinquante'
+
+older=patches/linux-6.12/6.12.10
+mkdir $older
+{
+	echo "Replaces: $(awk -f scripts/lib/hunks.awk list=1 patches/linux-6.12/0020-second.patch | cut -d' ' -f1)"
+	printf '%s\n' --- "--- a/$core" "+++ b/$core" '@@ -49,3 +49,3 @@' ' 49' -L +cinquante ' 51'
+} >$older/0020-second.patch
+diff -u --label a/other.c --label b/other.c ../user/other.c <(seq 101) >$older/0015-only-here.patch
+check "an older release's folder stands in for a hunk" release 9 's/^50$/L/'
+check 'and adds a patch' equal "$(sed -n 50p build/linux/$core) $(tail -n 1 build/linux/other.c)" 'cinquante 101'
+check 'the series is not edited on that release' refuses 'change .*6.12.10/ by hand' scripts/save-patch linux 0010-first
+check 'a newer release does not take the folder' release 11 ''
+check 'nor its patch' cmp build/linux/other.c ../user/other.c
+
+# The IDs in the real series' "Replaces:" lines that name no hunk.
+stale_replacements() {
+	local patch
+
+	for patch in "$top"/patches/*/[0-9]*/*.patch; do
+		sed -n 's/^Replaces: //p' "$patch" | tr ' ' '\n' | grep -vxFf <(
+			find "${patch%/*/*}" -name "${patch##*/}" ! -path "$patch" -exec \
+				awk -f scripts/lib/hunks.awk list=1 {} + | cut -d' ' -f1) | sed "s|^|$patch: |"
+	done
+}
+check 'each hunk that our own folders replace is in its patch' equal "$(stale_replacements)" ''
 
 mkdir fake
 printf '#!/bin/sh\necho 1000\n' >fake/id
