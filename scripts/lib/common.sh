@@ -16,7 +16,7 @@ die() {
 	exit 1
 }
 
-# Debian's tools only, so that a private Python or compiler changes nothing.
+# The system's tools only, so that a private Python or compiler changes nothing.
 # With relative paths in its keys, ccache serves the stock trees and other
 # checkouts too. Its depend mode spares a cold build a second preprocessing.
 use_build_environment() {
@@ -28,6 +28,8 @@ use_build_environment() {
 	export CCACHE_IGNOREOPTIONS='-Wp,-MT,*'
 	# git must not take the checkout for the repository of a tree in build/.
 	export GIT_CEILING_DIRECTORIES=$top
+	# The code is kept free of GCC 12's warnings. Those of another must not stop a build.
+	[ "$(/usr/bin/gcc -dumpversion 2>/dev/null)" = 12 ] || export WERROR=0
 	unset MAKEFLAGS MFLAGS MAKELEVEL
 	jobs=${JOBS:-$(nproc)}
 }

@@ -10,7 +10,8 @@ STOCK_TOOLS := $(BUILD)/stock/linux/tools
 
 CPPFLAGS := -D_GNU_SOURCE -isystem $(STOCK_TOOLS)/testing/selftests \
 	    -isystem $(STOCK_TOOLS)/perf/include -I$(SELFTESTS)/lib
-CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -fno-omit-frame-pointer -pthread
+CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra $(if $(filter 0,$(WERROR)),,-Werror) \
+	  -fno-omit-frame-pointer -pthread
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Each C file under selftests/ is a program, but for those in lib/.
