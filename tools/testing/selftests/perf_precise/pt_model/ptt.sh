@@ -14,9 +14,8 @@ release=trixie
 libipt=$build/libipt
 
 fetch_libipt() {
-	open_private_apt "$PWD/apt" deb-src &&
-		sed -i -nE "s/ [a-z]+ main\$/ $release main/p" "$apt_state/sources.list" &&
-		private_apt update && private_apt source --download-only intel-processor-trace &&
+	open_private_apt "$PWD/apt" deb-src "$release" &&
+		private_apt source --download-only intel-processor-trace &&
 		rm -rf "$libipt" && dpkg-source --no-copy -x "$apt_state"/*.dsc "$libipt" &&
 		cmake -S "$libipt" -B "$libipt/obj" -DPTTC=ON -DBUILD_SHARED_LIBS=OFF &&
 		make -C "$libipt/obj" pttc
