@@ -22,6 +22,7 @@
 #include "ui/stdio/progress.h"
 #include "ui/ui.h"
 #include "util/amd-ibs/event/record-args.h"
+#include "util/binaries/spelling.h"
 #include "util/op-profile/report.h"
 #include "util/annotate.h"
 #include "util/debug.h"
@@ -137,7 +138,7 @@ static int apply_options(struct ibs_report *report, const struct report_options 
 
 	report->browses = report->view == &ibs_view_rows && !opts->stdio &&
 			  report->writer.format == IBS_FORMAT_TEXT && isatty(STDOUT_FILENO);
-	return symbol__validate_sym_arguments();
+	return spelling__keep(report->function) ?: symbol__validate_sym_arguments();
 }
 
 static int parse_percent_limit(const struct option *opt, const char *text, int unset)

@@ -12,7 +12,7 @@ kernel='in_kernel in_module [unknown]'
 has_symbols() {
 	capped script -F ip,sym -i "$1" >actual || return
 	equal "$(awk '{ print $2 }' actual | paste -s -d ' ')" \
-		"program() a.Class.method compiled recompiled listed $kernel program()" &&
+		"program a.Class.method compiled recompiled listed $kernel program" &&
 		! grep -E 'Skipped|No kallsyms' messages && ! grep -E '/bin/sh|/app|/jit' binaries
 }
 

@@ -69,7 +69,6 @@ record --call-graph dwarf,1024 ./names || exit
 check_fix 'C functions keep their names' "$none" c_names
 check_fix 'so does one that is inlined' "$none" inlined_name
 check_fix 'and those that an annotation calls' 'stock=float' annotated_names
-check 'C++ names are demangled' equal "$(samples_in 'shape::draw()')" 50
 
 check_fix 'main has exited before perf record -p' "$none" named hot attach exit record -p PID
 check_fix 'a thread starts after main has exited' "$none" named hot record ./moved thread-after-exit

@@ -163,8 +163,9 @@ static void emit_random_function(struct image *image, uint32_t number)
 	struct function *function = start_function(image, "");
 	bool open[MAX_STATEMENTS];
 
+	/* A C++ name has no parameters here, as stock's demangler cannot leave them out. */
 	if (one_in(8))
-		snprintf(function->name, sizeof(function->name), "_ZN5space6f%05uEv", number);
+		snprintf(function->name, sizeof(function->name), "_ZN5space6f%05uE", number);
 	else if (!one_in(12))
 		snprintf(function->name, sizeof(function->name), "%s_%0*u", image->name,
 			 one_in(8) ? 60 : 1, number);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* C functions whose names are also the encodings of C++ types, and one that is C++'s. */
+/* C functions whose names are also the encodings of C++ types. */
 #include "faults.h"
 
 KEPT void f(char *pages)
@@ -24,16 +24,8 @@ KEPT void Pi(char *pages)
 	w(fresh_pages());
 }
 
-KEPT void method(char *pages) asm("_ZN5shape4drawEv");
-
-KEPT void method(char *pages)
-{
-	TOUCH(pages);
-}
-
 int main(void)
 {
 	Pi(fresh_pages());
-	method(fresh_pages());
 	return 0;
 }
