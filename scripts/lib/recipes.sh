@@ -26,44 +26,89 @@ build_kernel() {
 	make -C "$1/linux" O="$1/obj/$2" -j"$jobs" vmlinux
 }
 
-# What is not needed is off, so that the result does not depend on what else the
-# machine has installed. Stock's jitdump.c lacks an include on glibc before 2.38.
+# There are two builds of perf. The whole one is what scripts/install-tool installs. The lean
+# one, which the tests and the demo use, takes fewer packages and less time. In both, what is
+# not wanted is off, so that the result does not depend on what else the machine has installed.
+whole_perf_omissions=(NO_LIBLLVM=1 NO_LIBCRYPTO=1 NO_JVMTI=1 NO_SDT=1 NO_SHELLCHECK=1)
 perf_omissions=(
-	NO_JEVENTS=1 NO_LIBLLVM=1 NO_LIBBPF=1 NO_LIBCRYPTO=1 NO_JVMTI=1 NO_LIBBABELTRACE=1
-	NO_LIBPFM4=1 NO_CAPSTONE=1 NO_LIBDEBUGINFOD=1 NO_LIBAUDIT=1 NO_SDT=1 NO_SHELLCHECK=1
-	NO_PERF_READ_VDSO32=1 NO_PERF_READ_VDSOX32=1
+	"${whole_perf_omissions[@]}" NO_JEVENTS=1 NO_LIBBPF=1 NO_LIBBABELTRACE=1 NO_LIBPFM4=1
+	NO_CAPSTONE=1 NO_LIBDEBUGINFOD=1 NO_LIBAUDIT=1 NO_PERF_READ_VDSO32=1 NO_PERF_READ_VDSOX32=1
 )
-perf_flags=(
-	CORESIGHT=1 PYTHON=python3 EXTRA_CFLAGS=-g1 'CFLAGS_jitdump.o=-include linux/string.h'
-	"${perf_omissions[@]}"
-)
-perf_features=(libelf dwarf libtraceevent libunwind libslang zstd libperl libpython libopencsd)
+# Stock's jitdump.c lacks an include on glibc before 2.38.
+perf_settings=(CORESIGHT=1 PYTHON=python3 EXTRA_CFLAGS=-g1 'CFLAGS_jitdump.o=-include linux/string.h')
+perf_flags=("${perf_settings[@]}" "${perf_omissions[@]}")
+whole_perf_flags=("${perf_settings[@]}" "${whole_perf_omissions[@]}")
 
-# make_perf ROOT [VARIABLE=VALUE...]
+perf_features=(libelf dwarf libtraceevent libunwind libslang zstd libperl libpython libopencsd)
+whole_perf_features=(bpf bpf_skeletons debuginfod libcapstone libpfm4 libnuma lzma)
+
+# run_perf_make ROOT [VARIABLE=VALUE|TARGET...]
 # perf's libraries find no fixdep, and would take the name that ccache is told to ignore.
-make_perf() {
+run_perf_make() {
 	mkdir -p "$1/obj/perf"
 	make -C "$1/linux/tools/perf" -f Makefile.perf -j"$jobs" O="$1/obj/perf" prefix="$1" \
-		fixdep="$1/obj/perf/fixdep" "${perf_flags[@]}" "${@:2}" "$1/obj/perf/perf"
+		fixdep="$1/obj/perf/fixdep" "${@:2}"
+}
+
+# make_perf ROOT [VARIABLE=VALUE|TARGET...]: the lean one.
+make_perf() {
+	run_perf_make "$1" "${perf_flags[@]}" "${@:2}" "$1/obj/perf/perf"
+}
+
+# lacks_feature ROOT FEATURE: perf's build only warns of a library that it does not find.
+lacks_feature() {
+	# perf remembers what it found, and must look again next time.
+	rm -rf "$1/obj/perf/feature"
+	die "perf was built without $2; is its -dev package installed?"
+}
+
+# require_features ROOT FEATURE...: as "perf check feature" names them.
+require_features() {
+	local feature
+
+	for feature in "${@:2}"; do
+		"$1/obj/perf/perf" check -q feature "$feature" || lacks_feature "$1" "$feature"
+	done
+}
+
+# require_library ROOT NAME: for one that "perf check feature" does not know.
+require_library() {
+	grep -qx "CONFIG_${2^^}=y" "$1/obj/perf/.config-detected" || lacks_feature "$1" "$2"
+}
+
+# link_perf_prefix ROOT: perf looks under its prefix for what "make install" would put there.
+link_perf_prefix() {
+	local source=$1/linux/tools/perf core=$1/libexec/perf-core
+
+	rm -rf "$core"
+	mkdir -p "$core" "$1"/share/{doc,perf-core,bash-completion/completions}
+	ln -sr "$source"/{scripts,tests} "$1"/obj/perf/{perf-archive,perf-iostat,dlfilters} "$core"
+	ln -sfnr "$source/Documentation" "$1/share/doc/perf-tip"
+	ln -sfnr "$source/trace/strace" "$1/share/perf-core/strace"
+	ln -sfnr "$source/perf-completion.sh" "$1/share/bash-completion/completions/perf"
 }
 
 # build_perf ROOT NAME
 build_perf() {
-	local feature
-
-	make_perf "$1"
-	for feature in "${perf_features[@]}"; do
-		"$1/obj/perf/perf" check -q feature "$feature" && continue
-		# perf remembers what it found, and must look again next time.
-		rm -rf "$1/obj/perf/feature"
-		die "perf was built without $feature; is its -dev package installed?"
-	done
-
-	# perf looks for its scripts and tips under its prefix.
-	mkdir -p "$1/libexec" "$1/share/doc" "$build/bin"
-	ln -sfnr "$1/linux/tools/perf" "$1/libexec/perf-core"
-	ln -sfnr "$1/linux/tools/perf/Documentation" "$1/share/doc/perf-tip"
+	make_perf "$1" perf-archive perf-iostat "$1/obj/perf/dlfilters/dlfilter-show-cycles.so"
+	require_features "$1" "${perf_features[@]}"
+	[ "$2" = stock-perf ] || require_library "$1" libiberty
+	link_perf_prefix "$1"
+	mkdir -p "$build/bin"
 	ln -sfnr "$1/obj/perf/perf" "$build/bin/$2"
+}
+
+# build_whole_perf ROOT [VARIABLE=VALUE|TARGET...]
+build_whole_perf() {
+	local reader
+
+	run_perf_make "$1" "${whole_perf_flags[@]}" "${@:2}"
+	require_features "$1" "${perf_features[@]}" "${whole_perf_features[@]}"
+	require_library "$1" libiberty
+	require_library "$1" libbabeltrace
+	for reader in perf-read-vdso{32,x32}; do
+		[ -e "$1/obj/perf/$reader" ] || lacks_feature "$1" "$reader"
+	done
 }
 
 # Stock reads packets and records at any alignment, and hands qsort() and memcpy()

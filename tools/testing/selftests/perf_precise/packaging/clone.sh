@@ -43,7 +43,8 @@ all_files_are_ours() {
 }
 
 check 'each file of the package has our name in its path' all_files_are_ours
-check 'it depends on its libraries' prints 'libopencsd.*libperl' dpkg-deb -f package.deb Depends
+check 'it depends on its libraries' \
+	prints 'libcapstone.*libdebuginfod.*libopencsd.*libperl.*libpfm' dpkg-deb -f package.deb Depends
 check 'dpkg would install it' dpkg --dry-run --force-not-root --log=/dev/null -i package.deb
 check 'its tool looks for scripts where the package has them' \
 	test -f "$unpacked$("$unpacked/usr/bin/perf-precise" --exec-path)/scripts/perl/ibs.pl"

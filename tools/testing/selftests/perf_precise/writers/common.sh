@@ -8,10 +8,6 @@
 # The build-ID cache is in the home directory.
 export HOME=$PWD
 
-# perf archive is a script, which is a command only once it is installed.
-install -D "$(perf --exec-path)/perf-archive.sh" bin/perf-archive
-PATH=$PWD/bin:$PATH
-
 # How long to wait for a command that may never end. On stock some are known not to.
 # shellcheck disable=SC2034
 if [ -n "${STOCK:-}" ]; then patience=4; else patience=120; fi
