@@ -2,6 +2,12 @@
 #
 # The model runs for every guest instruction, so unlike the rest of QEMU it is
 # worth optimising, and across files.
+pmu_model_args = ['-O2', '-flto', '-Wextra']
+# The model is kept free of GCC 12's warnings. Those of another must not stop a build.
+if cc.version().startswith('12.')
+  pmu_model_args += '-Werror'
+endif
+
 pmu_model = static_library('pmu-model', files(
     'amd/amd.c',
     'amd/counters.c',
@@ -39,7 +45,7 @@ pmu_model = static_library('pmu-model', files(
     'intel/pt_stream.c',
     'intel/pt_truth.c',
   ),
-  c_args: ['-O2', '-flto', '-Wextra', '-Werror'])
+  c_args: pmu_model_args)
 
 specific_ss.add(files('qemu/device.c', 'qemu/tcg.c'),
                 declare_dependency(link_with: pmu_model))
@@ -60,7 +66,7 @@ pmu_model_arm = static_library('pmu-model-arm', files(
     'arm/trbe.c',
     'arm/truth.c',
   ),
-  c_args: ['-O2', '-flto', '-Wextra', '-Werror'], link_with: pmu_model, build_by_default: false)
+  c_args: pmu_model_args, link_with: pmu_model, build_by_default: false)
 
 specific_ss.add(when: 'TARGET_AARCH64',
                 if_true: [files('qemu/arm.c', 'qemu/arm_etr.c', 'qemu/arm_system.c',

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <elf.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
