@@ -20,8 +20,8 @@ static struct amd_pmu *pmu_of(struct pmu_observer *observer)
 
 static void update_unit_enabled(struct amd_pmu *pmu)
 {
-	pmu->cpu.unit_enabled = pmu->counters.running || pmu->op.ctl & OP_CTL_ENABLE ||
-				pmu->op.in_flight || pmu->fetch.ctl & FETCH_CTL_ENABLE;
+	pmu->cpu.unit_enabled = pmu->counters.running || amd_ibs_op_enabled(&pmu->op) ||
+				pmu->op.in_flight || amd_ibs_fetch_enabled(&pmu->fetch);
 }
 
 static void fetched(struct pmu_observer *observer, const struct pmu_fetch *fetch)
@@ -85,6 +85,8 @@ bool amd_pmu_read_msr(struct amd_pmu *pmu, uint32_t msr, uint64_t *value)
 
 bool amd_pmu_write_msr(struct amd_pmu *pmu, uint32_t msr, uint64_t value)
 {
+	bool has_ctl2 = pmu->part->ibs_features & AMD_IBS_DISABLE;
+
 	if (pmu->cpu.machine->options.hypervisor)
 		return false;
 
@@ -94,6 +96,10 @@ bool amd_pmu_write_msr(struct amd_pmu *pmu, uint32_t msr, uint64_t value)
 		pmu->op.data3 = value;
 	else if (msr == MSR_IBS_FETCH_CTL)
 		amd_ibs_fetch_write_ctl(pmu, value);
+	else if (msr == MSR_IBS_OP_CTL2 && has_ctl2)
+		pmu->op.ctl2 = value;
+	else if (msr == MSR_IBS_FETCH_CTL2 && has_ctl2)
+		pmu->fetch.ctl2 = value;
 	else if (!amd_counters_write(&pmu->counters, msr, value))
 		return false;
 

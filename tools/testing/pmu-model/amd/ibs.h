@@ -15,11 +15,14 @@
 #define MSR_IBS_FETCH_CTL	0xc0011030
 #define MSR_IBS_OP_CTL		0xc0011033
 #define MSR_IBS_OP_DATA3	0xc0011037
+#define MSR_IBS_OP_CTL2		0xc001103e
+#define MSR_IBS_FETCH_CTL2	0xc001103f
 
 #define FETCH_CTL_ENABLE	PMU_BIT(48)
 #define FETCH_CTL_VALID		PMU_BIT(49)
 #define OP_CTL_ENABLE		PMU_BIT(17)
 #define OP_CTL_VALID		PMU_BIT(18)
+#define CTL2_DISABLE		PMU_BIT(0)
 
 struct amd_pmu;
 
@@ -31,6 +34,7 @@ struct amd_ibs_sample {
 
 struct amd_ibs_op {
 	uint64_t ctl;		/* without the current count */
+	uint64_t ctl2;
 	uint32_t count, max_count;
 	uint64_t rip, data, data2, data3, linear, physical, target;
 	bool in_flight;		/* the unit is stopped, but a tagged op has yet to retire */
@@ -40,19 +44,30 @@ struct amd_ibs_op {
 
 struct amd_ibs_fetch {
 	uint64_t ctl;		/* without the current count */
+	uint64_t ctl2;
 	uint32_t count;
 	uint64_t linear, physical, extended;
 	struct amd_ibs_sample sample;
 };
 
+static inline bool amd_ibs_op_enabled(const struct amd_ibs_op *op)
+{
+	return op->ctl & OP_CTL_ENABLE && !(op->ctl2 & CTL2_DISABLE);
+}
+
 static inline bool amd_ibs_op_counting(const struct amd_ibs_op *op)
 {
-	return (op->ctl & (OP_CTL_ENABLE | OP_CTL_VALID)) == OP_CTL_ENABLE;
+	return amd_ibs_op_enabled(op) && !(op->ctl & OP_CTL_VALID);
+}
+
+static inline bool amd_ibs_fetch_enabled(const struct amd_ibs_fetch *fetch)
+{
+	return fetch->ctl & FETCH_CTL_ENABLE && !(fetch->ctl2 & CTL2_DISABLE);
 }
 
 static inline bool amd_ibs_fetch_counting(const struct amd_ibs_fetch *fetch)
 {
-	return (fetch->ctl & (FETCH_CTL_ENABLE | FETCH_CTL_VALID)) == FETCH_CTL_ENABLE;
+	return amd_ibs_fetch_enabled(fetch) && !(fetch->ctl & FETCH_CTL_VALID);
 }
 
 bool amd_ibs_op_read(struct amd_pmu *pmu, uint32_t msr, uint64_t *value);

@@ -15,12 +15,22 @@
 #define FETCH_CTL_RANDOMIZE	PMU_BIT(57)
 #define FETCH_CTL_L3_MISS_ONLY	PMU_BIT(59)
 
+#define CTL2_THRESHOLD_SHIFT	1
+#define CTL2_DROP_HIGH_HALF	PMU_BIT(5)	/* of the address space */
+#define CTL2_DROP_LOW_HALF	PMU_BIT(6)
+#define THRESHOLD_UNIT		128
+
 /* Bit positions of the results in IbsFetchCtl */
 enum {
 	CTL_LATENCY = 32, CTL_COMPLETED = 50, CTL_CACHE_MISS, CTL_PHYSICAL_VALID, CTL_PAGE_SIZE,
 	CTL_L1_TLB_MISS = 55, CTL_L2_TLB_MISS, CTL_L2_MISS = 58, CTL_OP_CACHE_MISS = 60,
 	CTL_L3_MISS,
 };
+
+#define STATUS_BITS \
+	(PMU_MASK(16) << CTL_LATENCY | PMU_BIT(CTL_CACHE_MISS) | PMU_MASK(2) << CTL_PAGE_SIZE | \
+	 PMU_BIT(CTL_L1_TLB_MISS) | PMU_BIT(CTL_L2_TLB_MISS) | PMU_BIT(CTL_L2_MISS) | \
+	 PMU_BIT(CTL_OP_CACHE_MISS) | PMU_BIT(CTL_L3_MISS))
 
 #define HIT_LATENCY		4
 
@@ -43,6 +53,9 @@ bool amd_ibs_fetch_read(struct amd_pmu *pmu, uint32_t msr, uint64_t *value)
 		unit->sample.seen |= pmu->cpu.nmi.depth && unit->ctl & FETCH_CTL_VALID;
 		*value = read_ctl(unit);
 		return true;
+	case MSR_IBS_FETCH_CTL2:
+		*value = unit->ctl2;
+		return pmu->part->ibs_features & AMD_IBS_DISABLE;
 	case MSR_IBS_FETCH_LINEAR:
 		*value = unit->linear;
 		return true;
@@ -87,6 +100,15 @@ static bool misses_l3(const struct pmu_fetch *fetch)
 	return fetch->source >= SOURCE_FAR_CORE;
 }
 
+static bool is_filtered_out(const struct amd_ibs_fetch *unit, const struct pmu_fetch *fetch)
+{
+	unsigned int threshold = unit->ctl2 >> CTL2_THRESHOLD_SHIFT & PMU_MASK(4);
+
+	return (unit->ctl & FETCH_CTL_L3_MISS_ONLY && !misses_l3(fetch)) ||
+	       HIT_LATENCY + fetch->stall < threshold * THRESHOLD_UNIT ||
+	       unit->ctl2 & (fetch->addr.virt >> 63 ? CTL2_DROP_HIGH_HALF : CTL2_DROP_LOW_HALF);
+}
+
 static uint64_t results(const struct amd_part *part, const struct pmu_fetch *fetch)
 {
 	bool milan = part->quirks & AMD_MILAN_ERRATA;
@@ -125,6 +147,24 @@ static uint64_t invalid_results(const struct amd_part *part, const struct pmu_fe
 	return invalid;
 }
 
+/* Where the status depends on the physical address, a completed fetch may lack both too. */
+static void drop_status_without_address(struct amd_pmu *pmu, const struct pmu_fetch *fetch)
+{
+	struct amd_ibs_fetch *unit = &pmu->fetch;
+
+	if (fetch->outcome == FETCH_COMPLETED &&
+	    pmu_one_in(&pmu->cpu.random, INVALID_ADDRESS_ONE_IN)) {
+		unit->ctl &= ~PMU_BIT(CTL_PHYSICAL_VALID);
+		pmu_truth_append(&unit->sample.line, " invalid_physical");
+	}
+	if (unit->ctl & PMU_BIT(CTL_PHYSICAL_VALID))
+		return;
+
+	unit->ctl = amd_ibs_with_junk(pmu, unit->ctl, STATUS_BITS);
+	unit->physical = amd_ibs_junk(pmu);
+	unit->extended = amd_ibs_junk(pmu) & PMU_MASK(16);
+}
+
 static void capture(struct amd_pmu *pmu, const struct pmu_fetch *fetch)
 {
 	struct amd_ibs_fetch *unit = &pmu->fetch;
@@ -138,6 +178,8 @@ static void capture(struct amd_pmu *pmu, const struct pmu_fetch *fetch)
 	unit->physical = fetch->outcome != FETCH_KILLED ? fetch->addr.phys : amd_ibs_junk(pmu);
 	unit->extended = fetch->outcome == FETCH_COMPLETED ? pmu_tlb_latency(fetch->tlb) :
 							     amd_ibs_junk(pmu) & PMU_MASK(16);
+	if (pmu->part->quirks & AMD_FETCH_NEEDS_ADDRESS)
+		drop_status_without_address(pmu, fetch);
 
 	/* Erratum 1197: a sample may be marked valid and have no address. */
 	if (pmu->part->quirks & AMD_MILAN_ERRATA &&
@@ -165,7 +207,7 @@ void amd_ibs_fetch_fetched(struct amd_pmu *pmu, const struct pmu_fetch *fetch)
 		unit->count++;
 		return;
 	}
-	if (unit->ctl & FETCH_CTL_L3_MISS_ONLY && !misses_l3(fetch)) {
+	if (is_filtered_out(unit, fetch)) {
 		unit->count = random_start(pmu);
 		return;
 	}

@@ -9,6 +9,9 @@
 
 #include "amd.h"
 
+/* No manual says how often a valid bit is clear. This rate is high enough for a short test. */
+#define INVALID_ADDRESS_ONE_IN	32
+
 static inline uint64_t amd_ibs_junk(struct amd_pmu *pmu)
 {
 	uint64_t high = pmu_random(&pmu->cpu.random);

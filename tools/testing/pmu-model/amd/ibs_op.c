@@ -17,14 +17,23 @@
 #define OP_CTL_COUNT_OPS	PMU_BIT(19)
 #define OP_CTL_MAX_COUNT_HIGH	(PMU_MASK(7) << 20)	/* bits 26:20 of it */
 #define OP_CTL_COUNT_SHIFT	32
+#define OP_CTL_THRESHOLD_SHIFT	59
+#define OP_CTL_THRESHOLD	(PMU_MASK(4) << OP_CTL_THRESHOLD_SHIFT)
+#define OP_CTL_SLOW_LOADS_ONLY	PMU_BIT(63)
 #define RANDOM_START_MASK	PMU_MASK(7)
+#define THRESHOLD_UNIT		128
+
+#define OP_CTL2_DROP_LOW_HALF	PMU_BIT(1)		/* of the address space */
+#define OP_CTL2_DROP_HIGH_HALF	PMU_BIT(2)
+#define OP_CTL2_STREAMING_ONLY	PMU_BIT(3)
 
 static uint64_t writable_bits(uint32_t features)
 {
 	return OP_CTL_MAX_COUNT | OP_CTL_ENABLE | OP_CTL_VALID |
 	       (features & AMD_IBS_OP_COUNTING ? OP_CTL_COUNT_OPS : 0) |
 	       (features & AMD_IBS_EXTENDED_COUNT ? OP_CTL_MAX_COUNT_HIGH : 0) |
-	       (features & AMD_IBS_ZEN4 ? OP_CTL_L3_MISS_ONLY : 0);
+	       (features & AMD_IBS_ZEN4 ? OP_CTL_L3_MISS_ONLY : 0) |
+	       (features & AMD_IBS_LOAD_FILTER ? OP_CTL_SLOW_LOADS_ONLY | OP_CTL_THRESHOLD : 0);
 }
 
 static uint64_t read_ctl(const struct amd_pmu *pmu)
@@ -43,6 +52,9 @@ bool amd_ibs_op_read(struct amd_pmu *pmu, uint32_t msr, uint64_t *value)
 		unit->sample.seen |= pmu->cpu.nmi.depth && unit->ctl & OP_CTL_VALID;
 		*value = read_ctl(pmu);
 		return true;
+	case MSR_IBS_OP_CTL2:
+		*value = unit->ctl2;
+		return pmu->part->ibs_features & AMD_IBS_DISABLE;
 	case MSR_IBS_OP_RIP:
 		*value = unit->rip;
 		return true;
@@ -122,6 +134,25 @@ static bool misses_l3(const struct pmu_op *op)
 	       op->data.fill.source != SOURCE_DEVICE;
 }
 
+/* A threshold of 0 stands for 128 cycles, which the load must exceed. */
+static bool is_slow_load(const struct amd_ibs_op *unit, const struct pmu_op *op)
+{
+	unsigned int threshold = (unit->ctl & OP_CTL_THRESHOLD) >> OP_CTL_THRESHOLD_SHIFT;
+
+	return op->access && op->access->flags & ACCESS_LOAD &&
+	       op->data.miss_latency > (threshold + 1) * THRESHOLD_UNIT;
+}
+
+static bool is_filtered_out(const struct amd_ibs_op *unit, const struct pmu_op *op)
+{
+	bool high_half = op->insn->pc.virt >> 63;
+
+	return (unit->ctl & OP_CTL_L3_MISS_ONLY && !misses_l3(op)) ||
+	       (unit->ctl & OP_CTL_SLOW_LOADS_ONLY && !is_slow_load(unit, op)) ||
+	       (unit->ctl2 & OP_CTL2_STREAMING_ONLY && !(op->insn->flags & INSN_STREAMING)) ||
+	       unit->ctl2 & (high_half ? OP_CTL2_DROP_HIGH_HALF : OP_CTL2_DROP_LOW_HALF);
+}
+
 static void log_registers(struct amd_pmu *pmu)
 {
 	struct amd_ibs_op *unit = &pmu->op;
@@ -156,7 +187,7 @@ void amd_ibs_op_retired(struct amd_pmu *pmu, const struct pmu_op *op)
 
 	/* The next interval starts from a random count, so as not to lock on to loops. */
 	unit->count = pmu_random(&cpu->random) & RANDOM_START_MASK;
-	if (unit->ctl & OP_CTL_L3_MISS_ONLY && !misses_l3(op))
+	if (is_filtered_out(unit, op))
 		return;
 
 	take_sample(pmu, op);

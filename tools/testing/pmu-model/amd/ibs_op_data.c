@@ -10,7 +10,10 @@ enum {
 };
 
 /* Bit positions in IbsOpData2 */
-enum { DATA2_REMOTE_NODE = 4, DATA2_NOT_MODIFIED, DATA2_SOURCE_HIGH, DATA2_BITS = 8 };
+enum {
+	DATA2_REMOTE_NODE = 4, DATA2_NOT_MODIFIED, DATA2_SOURCE_HIGH, DATA2_STREAMING = 8,
+	DATA2_REMOTE_SOCKET, DATA2_BITS,
+};
 
 enum { CODE_NONE, CODE_L3, CODE_CACHE, CODE_DRAM, CODE_DEVICE = 7 };
 
@@ -32,8 +35,7 @@ enum {
 #define MISS_LATENCY_BITS	(PMU_MASK(16) << DATA3_MISS_LATENCY)
 #define TLB_LATENCY_BITS	(PMU_MASK(16) << DATA3_TLB_LATENCY)
 
-/* No manual says how often these happen. The rates are high enough for a short test. */
-#define INVALID_ADDRESS_ONE_IN	32
+/* No manual says how often this happens. The rate is high enough for a short test. */
 #define WRONG_TARGET_ONE_IN	8
 
 /* An op that never stalls still spends this long between dispatch and retirement. */
@@ -106,7 +108,7 @@ static bool has_data2(const struct amd_part *part, const struct pmu_op *op)
 	       op->data.fill.source > hit && !has_erratum_1293(part, op);
 }
 
-static uint64_t op_data2(struct amd_pmu *pmu, const struct pmu_op *op)
+static uint64_t source_bits(struct amd_pmu *pmu, const struct pmu_op *op)
 {
 	const struct amd_part *part = pmu->part;
 	bool zen4 = part->ibs_features & AMD_IBS_ZEN4, has_state;
@@ -121,14 +123,34 @@ static uint64_t op_data2(struct amd_pmu *pmu, const struct pmu_op *op)
 		    (code == CODE_CACHE || (zen4 && code == CODE_L3));
 	invalid = pmu_flag(!has_state, DATA2_NOT_MODIFIED) |
 		  pmu_flag(!code || !(part->ibs_fields & AMD_HAS_REMOTE_NODE), DATA2_REMOTE_NODE) |
-		  (zen4 ? 0 : PMU_MASK(2) << DATA2_SOURCE_HIGH);
+		  pmu_flag(!(part->ibs_features & AMD_IBS_STREAMING), DATA2_REMOTE_SOCKET) |
+		  (zen4 ? 0 : PMU_MASK(2) << DATA2_SOURCE_HIGH) | PMU_BIT(DATA2_STREAMING);
 	return amd_ibs_with_junk(pmu, code | pmu_flag(!op->data.fill.modified, DATA2_NOT_MODIFIED),
 				 invalid);
 }
 
-static uint64_t tlb_bits(enum pmu_tlb_level level, unsigned int page_shift)
+static uint64_t op_data2(struct amd_pmu *pmu, const struct pmu_op *op)
+{
+	uint64_t data2 = source_bits(pmu, op);
+
+	if (!(pmu->part->ibs_features & AMD_IBS_STREAMING) || !op->access ||
+	    !(op->access->flags & ACCESS_STORE))
+		return data2;
+	return (data2 & ~PMU_BIT(DATA2_STREAMING)) |
+	       pmu_flag(op->insn->flags & INSN_STREAMING, DATA2_STREAMING);
+}
+
+static uint64_t tlb_bits(const struct amd_part *part, enum pmu_tlb_level level,
+			 unsigned int page_shift)
 {
 	bool is_2m = page_shift == PAGE_SHIFT_2M, is_1g = page_shift == PAGE_SHIFT_1G;
+
+	/* Here the L1's two bits hold the page size, wherever the translation came from. */
+	if (part->ibs_features & AMD_IBS_PAGE_SIZE) {
+		return pmu_flag(level != TLB_L1, DATA3_L1_TLB_MISS) |
+		       pmu_flag(level == TLB_WALK, DATA3_L2_TLB_MISS) |
+		       pmu_flag(is_2m, DATA3_L1_TLB_2M) | pmu_flag(is_1g, DATA3_L1_TLB_1G);
+	}
 
 	switch (level) {
 	case TLB_L1:
@@ -152,7 +174,7 @@ static uint64_t access_data3(const struct amd_part *part, const struct pmu_op *o
 
 	return pmu_flag(access->flags & (ACCESS_LOAD | ACCESS_PREFETCH), DATA3_LOAD) |
 	       pmu_flag(access->flags & ACCESS_STORE, DATA3_STORE) |
-	       tlb_bits(data->tlb, access->addr.page_shift) |
+	       tlb_bits(part, data->tlb, access->addr.page_shift) |
 	       pmu_flag(data->fill.source != SOURCE_L1, DATA3_CACHE_MISS) |
 	       pmu_flag(misaligned, DATA3_MISALIGNED) |
 	       pmu_flag(data->forwarded, DATA3_FORWARDED) |
@@ -233,6 +255,9 @@ static void capture_access(struct amd_pmu *pmu, const struct pmu_op *op)
 	invalid = reserved_data3(part->ibs_fields) | invalid_cache_fields(part, op);
 	if (!linear)
 		invalid |= L1_TLB_BITS | L2_TLB_BITS;
+	if (part->ibs_features & AMD_IBS_PAGE_SIZE)
+		invalid |= physical ? PMU_BIT(DATA3_L2_TLB_2M) | PMU_BIT(DATA3_L2_TLB_1G) :
+				      L1_TLB_BITS | L2_TLB_BITS;
 	if (zen4 ? !physical : !linear)
 		invalid |= TLB_LATENCY_BITS;
 

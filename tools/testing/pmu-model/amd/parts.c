@@ -68,6 +68,16 @@ static const struct amd_part parts[] = {
 		.ibs_features = 0xbff,
 		.ibs_fields = LATER_FIELDS | NODE_FIELDS | AMD_HAS_L3_SOURCE,
 		.nr_counters = 6, .global_control = true, .alignment = 64,
+	}, {
+		.name = "zen5", .brand = "AMD Zen 5", .family = 0x1a, .model = 0x02,
+		.ibs_features = 0x81bff,
+		.ibs_fields = LATER_FIELDS | NODE_FIELDS | AMD_HAS_L3_SOURCE,
+		.nr_counters = 6, .global_control = true, .alignment = 64,
+	}, {
+		.name = "zen6", .brand = "AMD Zen 6", .family = 0x1a, .model = 0x50,
+		.ibs_features = 0x9fbff, .quirks = AMD_FETCH_NEEDS_ADDRESS,
+		.ibs_fields = LATER_FIELDS | NODE_FIELDS | AMD_HAS_L3_SOURCE,
+		.nr_counters = 6, .global_control = true, .alignment = 64,
 	},
 };
 

@@ -17,6 +17,12 @@ enum amd_ibs_feature {
 	AMD_IBS_FETCH_EXTENDED		= 1 << 9,
 	AMD_IBS_OP_DATA4		= 1 << 10,
 	AMD_IBS_ZEN4			= 1 << 11,
+	AMD_IBS_LOAD_FILTER		= 1 << 12,
+	AMD_IBS_DISABLE			= 1 << 13,	/* in a second control register */
+	AMD_IBS_FETCH_FILTER		= 1 << 14,
+	AMD_IBS_ADDRESS_FILTER		= 1 << 15,
+	AMD_IBS_STREAMING		= 1 << 16,	/* with a filter, and the socket bit */
+	AMD_IBS_PAGE_SIZE		= 1 << 19,
 };
 
 /* The result fields that only some parts have, and that CPUID does not announce. */
@@ -38,6 +44,7 @@ enum amd_quirk {
 	AMD_FETCH_COUNT_STICKS	= 1 << 2,	/* only a rising IbsFetchEn loads it */
 	AMD_ERRATUM_717		= 1 << 3,	/* false MAB hits and branch targets */
 	AMD_ERRATUM_718		= 1 << 4,	/* the L2 TLB bits are never cleared */
+	AMD_FETCH_NEEDS_ADDRESS	= 1 << 5,	/* no status without the physical address */
 };
 
 struct amd_part {

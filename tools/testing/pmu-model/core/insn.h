@@ -21,6 +21,7 @@ enum pmu_insn_flags {
 	INSN_SOFTWARE_INTERRUPT	= 1 << 10,
 	INSN_SWITCHES_SPACE	= 1 << 11,	/* loads the root of the page tables */
 	INSN_REP_STRING		= 1 << 12,	/* MOVS, CMPS, STOS, LODS or SCAS with REP */
+	INSN_STREAMING		= 1 << 13,	/* a non-temporal store */
 
 	INSN_BRANCH = INSN_CONDITIONAL | INSN_JUMP | INSN_CALL | INSN_RETURN | INSN_FAR,
 };

@@ -58,6 +58,7 @@ static void append_access(struct pmu_truth_line *line, const struct pmu_op *op)
 	append_word(line, access->flags & ACCESS_STORE, "store");
 	append_word(line, access->flags & ACCESS_PREFETCH, "prefetch");
 	append_word(line, op->insn->flags & INSN_LOCKED, "locked");
+	append_word(line, op->insn->flags & INSN_STREAMING, "streaming");
 	pmu_truth_append(line, " addr=0x%" PRIx64 " size=%u", access->addr.virt, access->size);
 	append_translation(line, &access->addr, op->data.tlb);
 	pmu_truth_append(line, " source=%s latency=%u", source_names[op->data.fill.source],

@@ -6,6 +6,9 @@
 #define PREFIX_REPNE	0xf2
 #define PREFIX_REP	0xf3
 #define OPCODE_ESCAPE	0x0f
+#define VEX_THREE_BYTES	0xc4
+#define VEX_TWO_BYTES	0xc5
+#define VEX_MAP		0x1f	/* map 1 has the opcodes that follow OPCODE_ESCAPE */
 #define FAR_MICROCODED	(INSN_FAR | INSN_MICROCODED)
 
 static bool is_prefix(uint8_t byte, bool long_mode)
@@ -94,9 +97,21 @@ static uint16_t classify_two_byte(uint8_t opcode, uint8_t modrm)
 	case 0x30 ... 0x33:	/* WRMSR, RDTSC, RDMSR, RDPMC */
 	case 0xa2:		/* CPUID */
 		return INSN_MICROCODED;
+	case 0x2b: case 0xc3:	/* MOVNTPS and its kin, MOVNTI */
+	case 0xe7: case 0xf7:	/* MOVNTQ, MOVNTDQ, MASKMOVQ, MASKMOVDQU */
+		return INSN_STREAMING;
 	default:
 		return 0;
 	}
+}
+
+static uint16_t classify_vex(const uint8_t *bytes, unsigned int length)
+{
+	unsigned int opcode_at = bytes[0] == VEX_TWO_BYTES ? 2 : 3;
+
+	if (opcode_at >= length || (bytes[0] == VEX_THREE_BYTES && (bytes[1] & VEX_MAP) != 1))
+		return 0;
+	return classify_two_byte(bytes[opcode_at], 0) & INSN_STREAMING;
 }
 
 uint16_t x86_classify(const uint8_t *bytes, unsigned int length, bool long_mode)
@@ -117,5 +132,9 @@ uint16_t x86_classify(const uint8_t *bytes, unsigned int length, bool long_mode)
 	next = i + 1 < length ? bytes[i + 1] : 0;
 	if (bytes[i] == OPCODE_ESCAPE)
 		return flags | classify_two_byte(next, i + 2 < length ? bytes[i + 2] : 0);
+	/* In 32-bit code these bytes are LES and LDS, if a memory operand follows. */
+	if ((bytes[i] == VEX_TWO_BYTES || bytes[i] == VEX_THREE_BYTES) &&
+	    (long_mode || next >= 0xc0))
+		return classify_vex(bytes + i, length - i);
 	return flags | classify_one_byte(bytes[i], next, rep);
 }

@@ -202,6 +202,11 @@ static void instructions_are_classified(void)
 	CHECK(CLASSIFY(0xf3, 0x48, 0xab) & INSN_REP_STRING && !(CLASSIFY(0xab) & INSN_REP_STRING));
 	CHECK(CLASSIFY_32(0x48) == 0 && CLASSIFY_32(0x60) == INSN_MICROCODED);
 	CHECK(CLASSIFY_32(0xea, 0, 0, 0, 0, 0x33, 0) & INSN_FAR);
+	/* MOVNTI, two forms of VMOVNTDQ, the load VMOVNTDQA, and LDS */
+	CHECK(CLASSIFY(0x48, 0x0f, 0xc3, 0x00) == INSN_STREAMING);
+	CHECK(CLASSIFY(0xc5, 0xfd, 0xe7, 0x00) == INSN_STREAMING &&
+	      CLASSIFY(0xc4, 0xc1, 0x7d, 0xe7, 0x00) == INSN_STREAMING);
+	CHECK(CLASSIFY(0xc4, 0xe2, 0x7d, 0x2a, 0x00) == 0 && CLASSIFY_32(0xc5, 0x40, 0xe7) == 0);
 }
 
 static void run(struct amd_pmu *pmu, unsigned int count)
@@ -266,6 +271,28 @@ static void only_zen4_has_l3missonly(void)
 	CHECK(interrupts_for_l3_misses("zen4") == 0 && interrupts_for_l3_misses("zen3") == 1);
 }
 
+/* The ops are the user's, and none touches memory. */
+static unsigned int interrupts_with_filters(const char *part, uint64_t ctl, uint64_t ctl2)
+{
+	struct amd_pmu *pmu = start(part, MSR_IBS_OP_CTL, OP_CTL_ENABLE | ctl | 0x10);
+
+	amd_pmu_write_msr(pmu, MSR_IBS_OP_CTL2, ctl2);
+	run(pmu, 0x1000);
+	amd_pmu_free(pmu);
+	return interrupts;
+}
+
+static void later_parts_have_more_filters(void)
+{
+	CHECK(interrupts_with_filters("zen4", PMU_BIT(63), 0) == 1 &&
+	      interrupts_with_filters("zen5", PMU_BIT(63), 0) == 0);
+	CHECK(interrupts_with_filters("zen5", 0, CTL2_DISABLE) == 1 &&
+	      interrupts_with_filters("zen6", 0, CTL2_DISABLE) == 0);
+	CHECK(interrupts_with_filters("zen6", 0, PMU_BIT(1)) == 0 &&
+	      interrupts_with_filters("zen6", 0, PMU_BIT(2)) == 1);
+	CHECK(interrupts_with_filters("zen6", 0, PMU_BIT(3)) == 0);
+}
+
 static bool fetch_count_resets_while_enabled(const char *part)
 {
 	struct amd_pmu *pmu = start(part, MSR_IBS_FETCH_CTL, FETCH_CTL_ENABLE | 0x100);
@@ -301,6 +328,7 @@ int main(void)
 	instructions_are_classified();
 	the_last_op_of_a_period_is_tagged();
 	only_zen4_has_l3missonly();
+	later_parts_have_more_filters();
 	the_fetch_count_sticks_on_zen2();
 
 	pmu_memory_exit(&machine.memory);
