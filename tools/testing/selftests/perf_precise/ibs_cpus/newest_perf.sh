@@ -1,38 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The test "AMD IBS sample period" of Debian's newest perf, on our kernel and the model.
-# That perf and its libraries are unpacked into build/newest-perf/, and not installed.
 
 # shellcheck source=tools/testing/selftests/perf_precise/lib/tap.sh disable=SC2154
 . "$selftests/lib/tap.sh"
-# shellcheck source=scripts/lib/apt.sh
-. "$top/scripts/lib/apt.sh"
 
 shopt -s extglob
 
-release=trixie
-root=$build/newest-perf
+root=$build/backports/perf
 libraries=$root/usr/lib/x86_64-linux-gnu
-
-unpack() {
-	local archive package
-
-	[ ! -e "$root/complete" ] || return 0
-	open_private_apt "$build/apt-newest-perf" deb -o Dir::State::status=/dev/null || return
-	archive=$(awk '$2 !~ /security/ { print $2; exit }' "$apt_state/sources.list")
-	printf "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $archive %s main\n" \
-		"$release" "$release-backports" >"$apt_state/sources.list"
-	private_apt update &&
-		private_apt install --yes --download-only --no-install-recommends \
-			--target-release "$release-backports" linux-perf || return
-
-	rm -rf "$root"
-	for package in "$apt_state"/cache/archives/*.deb; do
-		dpkg-deb -x "$package" "$root" || return
-	done
-	rm -rf "$apt_state"
-	touch "$root/complete"
-}
 
 # The kernel must not lower its limit on the sample rate, which the test reads only once.
 # The test as a whole fails, because of the cases that differ on purpose.
@@ -45,7 +21,7 @@ run_test() {
 	grep -q 'Op L3MissOnly' output
 }
 
-check "Debian's perf from $release-backports is unpacked" unpack
+check "Debian's newest perf is unpacked" fetch-backport perf
 check 'its test runs to the end' run_test
 
 # The workload runs for two million fetches or 400 million cycles at least. These cases have
