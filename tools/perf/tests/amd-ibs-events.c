@@ -36,7 +36,7 @@ struct cpu {
 #define VERMEER		CPU(0x19, 0x21, 0x3ff)
 #define ZEN4		CPU(0x19, 0x11, 0xbff)
 #define ZEN5		CPU(0x1a, 0x02, 0x81bff)
-#define ZEN6		CPU(0x1a, 0x50, 0x91bff)
+#define ZEN6		CPU(0x1a, 0x50, 0x9fbff)
 
 /* @events names every event but ALL that the sample matches, in the table's order. */
 struct vector {
@@ -151,7 +151,7 @@ static const struct vector other_bits[] = {
 	  "ALL_LOAD_STORE STORE L1_DTLB_HITS DATA_HITS L1_DTLB_4K IBS_ST_L1_DC_HIT IBS_DC_PAGE_SIZE_4K"
 	},
 	{ ZEN5, OP(0, 0, 0x60016),
-	  "ALL_LOAD_STORE STORE L1_DTLB_MISS_L2_DTLB_HIT DATA_HITS IBS_ST_L1_DC_HIT IBS_DC_PAGE_SIZE_2M"
+	  "ALL_LOAD_STORE STORE L1_DTLB_MISS_L2_DTLB_HIT DATA_HITS L2_DTLB_2M IBS_ST_L1_DC_HIT IBS_DC_PAGE_SIZE_2M"
 	},
 	{ ZEN5, OP(0, 0, 0x60022),
 	  "ALL_LOAD_STORE STORE L1_DTLB_HITS DATA_HITS L1_DTLB_1G IBS_ST_L1_DC_HIT IBS_DC_PAGE_SIZE_1G"
@@ -161,6 +161,10 @@ static const struct vector other_bits[] = {
 	{ ZEN2, FETCH(0), "KILLED" },
 	/* On Zen 6 the status of a fetch needs its physical address. */
 	{ ZEN6, FETCH(BIT_ULL(61) | BIT_ULL(55) | BIT_ULL(51)), "KILLED" },
+	/* Zen 6 is known by any of its models, or by its capabilities. */
+	{ CPU(0x1a, 0xd8, 0x81bff), FETCH(GENMASK_ULL(51, 50)), "ATTEMPTED COMPLETED" },
+	{ CPU(0x17, 0x00, 0x9fbff), FETCH(GENMASK_ULL(51, 50)), "ATTEMPTED COMPLETED" },
+	{ ZEN5, FETCH(GENMASK_ULL(51, 50)), "ATTEMPTED COMPLETED ICACHE_MISSES" },
 	{ ZEN2, FETCH(BIT_ULL(54) | BIT_ULL(52)), "ATTEMPTED ABORTED ITLB_HITS 1G_PAGE" },
 };
 
@@ -258,8 +262,8 @@ static const struct {
 	{ FAM15H_M30, { 13, 48 }, 5 },	{ FAM15H, { 14, 49 }, 5 },
 	{ FAM16H, { 13, 41 }, 11 },	{ ZEN1, { 14, 50 }, 0 },
 	{ MILAN, { 12, 48 }, 0 },	{ VERMEER, { 14, 48 }, 0 },
-	{ ZEN4, { 16, 63 }, 0 },	{ ZEN5, { 16, 63 }, 0 },
-	{ ZEN6, { 16, 65 }, 0 },
+	{ ZEN4, { 16, 63 }, 0 },	{ ZEN5, { 16, 66 }, 0 },
+	{ ZEN6, { 16, 68 }, 0 },
 };
 
 static int test__families(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
@@ -428,7 +432,7 @@ static const char *find_disagreement(const struct ibs_ruleset *ruleset, struct i
 {
 	bool op = record->regs.unit == IBS_UNIT_OP;
 	const struct meaning *meanings = op ? op_meanings : fetch_meanings;
-	const unsigned int ldlat = IBS_CONFIG1_LDLAT;
+	const unsigned int latency = op ? IBS_CONFIG1_LDLAT : IBS_CONFIG1_FETCHLAT;
 	u64 set = 0;
 
 	ibs_record__decode(record);
@@ -440,9 +444,13 @@ static const char *find_disagreement(const struct ibs_ruleset *ruleset, struct i
 		    ibs_record__matches(record, ruleset, nr) != means(&meanings[nr], record, set))
 			return meanings[nr].name;
 	}
-	if (op && amd_ibs__matches(ruleset, ldlat, 0, record->regs.reg) !=
-		  (value_of(record, IBS_F_LATENCY) >= ldlat))
-		return "ldlat";
+	if (amd_ibs__matches(ruleset, latency, 0, record->regs.reg) !=
+	    (value_of(record, IBS_F_LATENCY) >= latency))
+		return op ? "ldlat" : "fetchlat";
+	if (ruleset->config1 & IBS_CONFIG1_STRMST &&
+	    amd_ibs__matches(ruleset, IBS_CONFIG1_STRMST, 0, record->regs.reg) !=
+	    ibs_record__is(record, IBS_F_STREAMING))
+		return "strmst";
 	return NULL;
 }
 

@@ -32,6 +32,11 @@ const struct ibs_pseudo_event *ibs_filter_event(enum ibs_unit unit, unsigned int
 	return rulesets[unit].rules[nr] ? ibs_pseudo_event(unit, nr) : NULL;
 }
 
+bool ibs_filter_has_strmst(void)
+{
+	return rulesets[IBS_UNIT_OP].config1 & IBS_CONFIG1_STRMST;
+}
+
 static const struct ibs_ruleset *ruleset_of(const struct perf_event *event)
 {
 	bool is_op = event->hw.config_base == MSR_AMD64_IBSOPCTL;

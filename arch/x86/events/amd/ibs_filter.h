@@ -11,6 +11,8 @@ void ibs_filter_setup(u32 caps);
 /* Event @nr of @unit, or NULL if this CPU has none. */
 const struct ibs_pseudo_event *ibs_filter_event(enum ibs_unit unit, unsigned int nr);
 
+bool ibs_filter_has_strmst(void);
+
 /* These need event->hw.config_base. @ctl is that register, with a valid sample. */
 int ibs_filter_validate(struct perf_event *event);
 bool ibs_filter_rejects(struct perf_event *event, u64 ctl);

@@ -21,6 +21,7 @@
 
 /* The positions in a raw sample of the registers that enum ibs_filter_reg lacks. */
 #define RAW_FETCH_PHYSICAL	(MSR_AMD64_IBSFETCHPHYSAD - MSR_AMD64_IBSFETCHCTL)
+#define RAW_FETCH_EXTENDED	MSR_AMD64_IBSFETCH_REG_COUNT
 #define RAW_OP_LINEAR		(MSR_AMD64_IBSDCLINAD - MSR_AMD64_IBSOPCTL)
 #define RAW_OP_PHYSICAL		(MSR_AMD64_IBSDCPHYSAD - MSR_AMD64_IBSOPCTL)
 #define RAW_OP_TARGET		MSR_AMD64_IBSOP_REG_COUNT
@@ -126,9 +127,14 @@ bool ibs_privilege_is_user_sample(const struct perf_event *event, u64 ctl, struc
 	return is_user_fetch(event, ctl, iregs);
 }
 
+static u32 traits_of(const struct perf_ibs_data *ibs_data)
+{
+	return ibs_cpu_traits(boot_cpu_data.x86, boot_cpu_data.x86_model, ibs_data->caps);
+}
+
 static void clear_stale_registers(struct perf_ibs_data *ibs_data, u64 data, u64 data3)
 {
-	u32 traits = ibs_cpu_traits(boot_cpu_data.x86, boot_cpu_data.x86_model, ibs_data->caps);
+	u32 traits = traits_of(ibs_data);
 	u64 *regs = ibs_data->regs;
 
 	regs[IBS_REG_DATA] = data & IBS_DATA_BRANCH ? data : data & ~OP_DATA_BRANCH_BITS;
@@ -181,6 +187,10 @@ static bool admit_user_fetch(struct perf_event *event, struct perf_ibs_data *ibs
 	if (event->hw.flags & PERF_X86_EVENT_UNPRIVILEGED ||
 	    !(ibs_data->regs[IBS_REG_CTL] & IBS_FETCH_PHYS_VALID))
 		ibs_data->regs[RAW_FETCH_PHYSICAL] = 0;
+	if (!ibs_has_fetch_status(traits_of(ibs_data), ibs_data->regs[IBS_REG_CTL])) {
+		ibs_data->regs[IBS_REG_CTL] &= ~IBS_FETCH_STATUS;
+		ibs_data->regs[RAW_FETCH_EXTENDED] = 0;
+	}
 	clear_interval(event, ibs_data, FETCH_CTL_COUNTS);
 	return true;
 }

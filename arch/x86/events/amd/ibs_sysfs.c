@@ -61,20 +61,29 @@ const struct attribute_group ibs_op_events_group = {
 };
 
 PMU_FORMAT_ATTR(ldlat,		IBS_FORMAT_LDLAT);
+PMU_FORMAT_ATTR(strmst,		IBS_FORMAT_STRMST);
+PMU_FORMAT_ATTR(fetchlat,	IBS_FORMAT_FETCHLAT);
 PMU_FORMAT_ATTR(pseudo_lo,	IBS_FORMAT_PSEUDO_LO);
 PMU_FORMAT_ATTR(pseudo_hi,	IBS_FORMAT_PSEUDO_HI);
 
 static struct attribute *fetch_filter_attrs[] = {
+	&format_attr_fetchlat.attr,
 	&format_attr_pseudo_lo.attr,
 	NULL,
 };
 
 static struct attribute *op_filter_attrs[] = {
 	&format_attr_ldlat.attr,
+	&format_attr_strmst.attr,
 	&format_attr_pseudo_lo.attr,
 	&format_attr_pseudo_hi.attr,
 	NULL,
 };
+
+static umode_t op_filter_is_visible(struct kobject *kobj, struct attribute *attr, int i)
+{
+	return attr != &format_attr_strmst.attr || ibs_filter_has_strmst() ? attr->mode : 0;
+}
 
 const struct attribute_group ibs_fetch_filter_group = {
 	.name = "format",
@@ -84,6 +93,7 @@ const struct attribute_group ibs_fetch_filter_group = {
 const struct attribute_group ibs_op_filter_group = {
 	.name = "format",
 	.attrs = op_filter_attrs,
+	.is_visible = op_filter_is_visible,
 };
 
 PMU_EVENT_ATTR_STRING(pseudo_events, pseudo_events_cap, "1");

@@ -119,6 +119,8 @@ static const struct ibs_pseudo_event ibs_fetch_events[] = {
 	ACCESS(BOTH_VALID | (set), clear, .needs = CPU(PAGE_SIZE))
 #define L2_TLB_OLD(set, clear, _lacks) \
 	TLB_OLD(D3(L1_TLB_MISS) | (set), clear, CPU(STALE_L2_TLB) | (_lacks))
+#define L2_TLB_HIT_NEW(set, clear) \
+	TLB_NEW(D3(L1_TLB_MISS) | (set), D3(L2_TLB_MISS) | (clear))
 
 /* ibs_rule_matches() tests whether the op is one that has a data source. */
 #define SERVED_BY(from, ...)	RULE(DATA3, D3(LOAD), 0, .sources = (from), __VA_ARGS__)
@@ -197,12 +199,15 @@ static const struct ibs_pseudo_event ibs_op_events[] = {
 		     TLB_NEW(D3(L1_TLB_1G), D3(L1_TLB_MISS) | D3(L1_TLB_2M)),
 		     TLB_OLD(D3(L1_TLB_1G), D3(L1_TLB_MISS) | D3(L1_TLB_2M), CPU(FAM14H))),
 	[28] = EVENT("L2_DTLB_4K", "L2 dTLB hit on a 4 KiB page",
+		     L2_TLB_HIT_NEW(0, D3(L1_TLB_2M) | D3(L1_TLB_1G)),
 		     L2_TLB_OLD(0, D3(L2_TLB_MISS) | D3(L2_TLB_2M) | D3(L2_TLB_1G), 0),
 		     UNCOUNTABLE_718),
 	[29] = EVENT("L2_DTLB_2M", "L2 dTLB hit on a 2 MiB page",
+		     L2_TLB_HIT_NEW(D3(L1_TLB_2M), D3(L1_TLB_1G)),
 		     L2_TLB_OLD(D3(L2_TLB_2M), D3(L2_TLB_MISS) | D3(L2_TLB_1G), 0),
 		     UNCOUNTABLE_718),
 	[30] = EVENT("L2_DTLB_1G", "L2 dTLB hit on a 1 GiB page",
+		     L2_TLB_HIT_NEW(D3(L1_TLB_1G), D3(L1_TLB_2M)),
 		     L2_TLB_OLD(D3(L2_TLB_1G), D3(L2_TLB_MISS) | D3(L2_TLB_2M), CPU(FAM14H)),
 		     UNCOUNTABLE_718),
 
@@ -314,8 +319,11 @@ static inline const struct ibs_pseudo_event *ibs_pseudo_event(enum ibs_unit unit
 
 static inline void ibs_ruleset_init(struct ibs_ruleset *ruleset, enum ibs_unit unit, u32 traits)
 {
+	ruleset->unit = unit;
 	ruleset->traits = traits;
-	ruleset->config1 = unit == IBS_UNIT_OP ? IBS_CONFIG1_LDLAT : 0;
+	ruleset->config1 = unit == IBS_UNIT_OP ? IBS_CONFIG1_LDLAT : IBS_CONFIG1_FETCHLAT;
+	if (unit == IBS_UNIT_OP && traits & IBS_CPU_STREAMING)
+		ruleset->config1 |= IBS_CONFIG1_STRMST;
 	ruleset->config2 = IBS_CONFIG2_SWFILT;
 
 	for (unsigned int nr = 0; nr < IBS_MAX_PSEUDO_EVENTS; nr++) {

@@ -4,9 +4,9 @@
  * sample is tested against it. The kernel and the perf tool share this file.
  *
  * A filter is a set of pseudo events, of which a sample must match at least one.
- * For ibs_op it may also have a minimum load latency. The attribute selects the
- * events by number and holds no masks of its own, so that a user cannot learn an
- * address register bit by bit.
+ * It may also have terms, which must all hold: a least latency, and for ibs_op that
+ * the op is a streaming store. The attribute selects the events by number and holds
+ * no masks of its own, so that a user cannot learn an address register bit by bit.
  */
 #ifndef _ASM_X86_AMD_IBS_FILTER_H
 #define _ASM_X86_AMD_IBS_FILTER_H
@@ -19,10 +19,16 @@
 #include "amd-ibs-regs.h"
 
 #define IBS_FORMAT_LDLAT		"config1:0-11"
+#define IBS_FORMAT_STRMST		"config1:12"
+#define IBS_FORMAT_FETCHLAT		"config1:0-10"
 #define IBS_FORMAT_PSEUDO_LO		"config1:32-63"	/* pseudo events 0 to 31 */
 #define IBS_FORMAT_PSEUDO_HI		"config2:16-63"	/* 32 to 79 */
 
 #define IBS_CONFIG1_LDLAT		GENMASK_ULL(11, 0)
+#define IBS_CONFIG1_STRMST		BIT_ULL(12)
+#define IBS_CONFIG1_FETCHLAT		GENMASK_ULL(10, 0)
+#define IBS_CONFIG1_LATENCY		(IBS_CONFIG1_LDLAT | IBS_CONFIG1_FETCHLAT)
+#define IBS_CONFIG1_TERMS		(IBS_CONFIG1_LATENCY | IBS_CONFIG1_STRMST)
 #define IBS_CONFIG2_SWFILT		BIT_ULL(0)
 #define IBS_CONFIG1_EVENTS_SHIFT	32
 #define IBS_CONFIG2_EVENTS_SHIFT	16
@@ -131,8 +137,15 @@ static inline unsigned int ibs_load_latency(u32 traits, u64 data3)
 	return ibs_has_load_latency(traits, data3) ? (u16)(data3 >> IBS_DATA3_LATENCY_SHIFT) : 0;
 }
 
+/* The cycles that a fetch took, and 0 if it does not tell. */
+static inline unsigned int ibs_fetch_latency(u32 traits, u64 ctl)
+{
+	return ibs_has_fetch_status(traits, ctl) ? (u16)(ctl >> IBS_FETCH_LATENCY_SHIFT) : 0;
+}
+
 /* The rules of one unit on one CPU, looked up once so that matching is fast. */
 struct ibs_ruleset {
+	enum ibs_unit unit;
 	u32 traits;
 	__u64 config1, config2;		/* the attribute bits that are accepted */
 	const struct ibs_rule *rules[IBS_MAX_PSEUDO_EVENTS];
@@ -189,14 +202,29 @@ static __always_inline bool ibs_any_rule_matches(const struct ibs_ruleset *rules
 	return false;
 }
 
+static __always_inline bool ibs_terms_hold(const struct ibs_ruleset *ruleset, u64 config1,
+					   ibs_read_reg_t read, void *sample)
+{
+	unsigned int least = config1 & IBS_CONFIG1_LATENCY;
+	u64 data3;
+
+	if (ruleset->unit == IBS_UNIT_FETCH)
+		return ibs_fetch_latency(ruleset->traits, read(sample, IBS_REG_CTL)) >= least;
+
+	data3 = read(sample, IBS_REG_DATA3);
+	if (ibs_load_latency(ruleset->traits, data3) < least)
+		return false;
+	return !(config1 & IBS_CONFIG1_STRMST) ||
+	       (data3 & IBS_DATA3_STORE && read(sample, IBS_REG_DATA2) & IBS_DATA2_STREAMING);
+}
+
 /* @config1 and @config2 must have no bit that @ruleset lacks. */
 static __always_inline bool ibs_filter_matches(const struct ibs_ruleset *ruleset, u64 config1,
 					       u64 config2, ibs_read_reg_t read, void *sample)
 {
 	u64 low = config1 >> IBS_CONFIG1_EVENTS_SHIFT, high = config2 >> IBS_CONFIG2_EVENTS_SHIFT;
-	unsigned int ldlat = config1 & IBS_CONFIG1_LDLAT;
 
-	if (ldlat && ibs_load_latency(ruleset->traits, read(sample, IBS_REG_DATA3)) < ldlat)
+	if (config1 & IBS_CONFIG1_TERMS && !ibs_terms_hold(ruleset, config1, read, sample))
 		return false;
 	return !(low | high) || ibs_any_rule_matches(ruleset, 0, low, read, sample) ||
 	       ibs_any_rule_matches(ruleset, IBS_CONFIG1_NR_EVENTS, high, read, sample);

@@ -10,6 +10,8 @@
 #include <linux/bits.h>
 #include <linux/types.h>
 
+#define IBS_FETCH_LATENCY_SHIFT	32
+#define IBS_FETCH_LATENCY	GENMASK_ULL(47, IBS_FETCH_LATENCY_SHIFT)
 #define IBS_FETCH_COMPLETED	BIT_ULL(50)
 #define IBS_FETCH_IC_MISS	BIT_ULL(51)
 #define IBS_FETCH_PHYS_VALID	BIT_ULL(52)
@@ -20,6 +22,12 @@
 #define IBS_FETCH_L2_MISS	BIT_ULL(58)
 #define IBS_FETCH_OC_MISS	BIT_ULL(60)
 #define IBS_FETCH_L3_MISS	BIT_ULL(61)
+
+/* What a fetch met on its way: all of the above but whether it completed and has an address. */
+#define IBS_FETCH_STATUS \
+	(IBS_FETCH_LATENCY | IBS_FETCH_IC_MISS | IBS_FETCH_PAGE_SIZE_0 | IBS_FETCH_PAGE_SIZE_1 | \
+	 IBS_FETCH_L1_TLB_MISS | IBS_FETCH_L2_TLB_MISS | IBS_FETCH_L2_MISS | IBS_FETCH_OC_MISS | \
+	 IBS_FETCH_L3_MISS)
 
 #define IBS_DATA_RESYNC		BIT_ULL(32)
 #define IBS_DATA_RETURN		BIT_ULL(34)
@@ -149,13 +157,16 @@ static inline u32 ibs_traits_of_zen(unsigned int family, unsigned int model, u32
 	bool zen3 = milan || (family == 0x19 && model >= 0x20 && model <= 0x5f);
 	bool zen6 = family == 0x1a && ((model >= 0x50 && model <= 0x5f) ||
 				       (model >= 0x80 && model <= 0xaf) ||
-				       (model >= 0xc0 && model <= 0xcf));
+				       (model >= 0xc0 && model <= 0xcf) ||
+				       (model >= 0xd8 && model <= 0xef));
+	/* The filter for slow fetches came with Zen 6, and tells it where the model is unknown. */
+	bool from_zen6 = zen6 || family > 0x1a || caps & BIT(14);
 
 	return IBS_CPU_ZEN |
 	       (family == 0x17 ? IBS_CPU_FETCH_16K : 0) |
 	       (milan ? IBS_CPU_MILAN : 0) |
 	       (zen3 ? IBS_CPU_NO_HIT_STATE : 0) |
-	       (zen6 || family > 0x1a ? IBS_CPU_FETCH_PHYS : 0) |
+	       (from_zen6 ? IBS_CPU_FETCH_PHYS : 0) |
 	       (caps & BIT(11) ? IBS_CPU_ZEN4 : IBS_CPU_NO_L3_SOURCE) |
 	       (caps & BIT(16) ? IBS_CPU_STREAMING : 0) |
 	       (caps & BIT(19) ? IBS_CPU_PAGE_SIZE : 0);
@@ -167,6 +178,11 @@ static inline u32 ibs_cpu_traits(unsigned int family, unsigned int model, u32 ca
 	return (family >= 0x17 ? ibs_traits_of_zen(family, model, caps) :
 				 ibs_traits_before_zen(family, model)) |
 	       (caps & BIT(8) ? IBS_CPU_FUSE : 0);
+}
+
+static inline bool ibs_has_fetch_status(u32 traits, u64 ctl)
+{
+	return ctl & IBS_FETCH_PHYS_VALID || !(traits & IBS_CPU_FETCH_PHYS);
 }
 
 static inline bool ibs_has_target(u32 traits, u64 data)

@@ -16,22 +16,26 @@ use warnings;
 # A register is its name, then [name, lowest bit, width] for each field. A field may
 # end with the names of the flags that must be set for it to be valid.
 my @fetch = (
-	['IbsFetchCtl', ['Latency', 32, 16], ['Completed', 50, 1], ['IcMiss', 51, 1],
-	 ['PhysAddrValid', 52, 1], ['PageSize', 53, 2, 'PhysAddrValid'], ['L1TlbMiss', 55, 1],
-	 ['L2TlbMiss', 56, 1], ['L2Miss', 58, 1, 'Completed'], ['OpCacheMiss', 60, 1, 'Zen4'],
-	 ['L3Miss', 61, 1, 'Zen4']],
+	['IbsFetchCtl', ['Latency', 32, 16, 'HasStatus'], ['Completed', 50, 1],
+	 ['IcMiss', 51, 1, 'HasStatus'], ['PhysAddrValid', 52, 1],
+	 ['PageSize', 53, 2, 'PhysAddrValid'], ['L1TlbMiss', 55, 1, 'HasStatus'],
+	 ['L2TlbMiss', 56, 1, 'HasStatus'], ['L2Miss', 58, 1, 'HasStatus', 'Completed'],
+	 ['OpCacheMiss', 60, 1, 'HasStatus', 'Zen4'], ['L3Miss', 61, 1, 'HasStatus', 'Zen4']],
 	['IbsFetchLinAd'], ['IbsFetchPhysAd'],
 );
-my $fetch_ext = ['IbsFetchExtCtl', ['ItlbRefill', 0, 16, 'Completed']];
+my $fetch_ext = ['IbsFetchExtCtl', ['ItlbRefill', 0, 16, 'HasStatus', 'Completed']];
 my @op = (
-	['IbsOpCtl', ['CountsOps', 19, 1]], ['IbsOpRip'],
+	['IbsOpCtl', ['CountsOps', 19, 1], ['LoadThreshold', 59, 4, 'SlowLoadsOnly', 'Zen5'],
+	 ['SlowLoadsOnly', 63, 1, 'Zen5']], ['IbsOpRip'],
 	['IbsOpData', ['CompToRet', 0, 16], ['TagToRet', 16, 16], ['Return', 34, 1, 'Branch'],
 	 ['Taken', 35, 1, 'Branch'], ['Mispredicted', 36, 1, 'Branch'], ['Branch', 37, 1],
 	 ['RipInvalid', 38, 1], ['Fused', 39, 1], ['Microcode', 40, 1]],
 	['IbsOpData2', ['DataSrc', 0, 3, 'HasSource'], ['RemoteNode', 4, 1, 'HasSource'],
-	 ['Owned', 5, 1, 'HasSource'], ['DataSrcHi', 6, 2, 'HasSource', 'Zen4']],
+	 ['Owned', 5, 1, 'HasSource'], ['DataSrcHi', 6, 2, 'HasSource', 'Zen4'],
+	 ['Streaming', 8, 1, 'Store', 'Zen6'], ['RemoteSocket', 9, 1, 'HasSource', 'Zen6']],
 	['IbsOpData3', ['Load', 0, 1], ['Store', 1, 1], ['L1TlbMiss', 2, 1, 'HasTlb'],
-	 ['L2TlbMiss', 3, 1, 'HasTlb'], ['DcMiss', 7, 1, 'Cached'], ['Misaligned', 8, 1],
+	 ['L2TlbMiss', 3, 1, 'HasTlb'], ['PageSize', 4, 2, 'HasTlb', 'Zen5'],
+	 ['DcMiss', 7, 1, 'Cached'], ['Misaligned', 8, 1],
 	 ['WriteCombining', 13, 1], ['Uncached', 14, 1], ['Locked', 15, 1], ['MabHit', 16, 1],
 	 ['LinAddrValid', 17, 1], ['PhysAddrValid', 18, 1], ['L2Miss', 20, 1, 'Cached', 'DcMiss'],
 	 ['Prefetch', 21, 1], ['Width', 22, 4], ['OpenMemReqs', 26, 6, 'Cached', 'DcMiss'],
@@ -61,7 +65,7 @@ sub layout {
 # The value of each field by its name, and the conditions that fields depend on.
 sub decode {
 	my ($caps, $registers, $values) = @_;
-	my %is = (Zen4 => $caps & 1 << 11);
+	my %is = (Zen4 => $caps & 1 << 11, Zen5 => $caps & 1 << 19, Zen6 => $caps & 1 << 16);
 
 	for my $index (0 .. $#$registers) {
 		my (undef, @fields) = @{$registers->[$index]};
@@ -70,7 +74,8 @@ sub decode {
 	}
 	$is{Cached} = !$is{Uncached};
 	$is{Waits} = $is{Load} && !$is{Prefetch};
-	$is{HasTlb} = $is{LinAddrValid} && ($is{PhysAddrValid} || !($caps & 1 << 19));
+	$is{HasTlb} = $is{LinAddrValid} && ($is{PhysAddrValid} || !$is{Zen5});
+	$is{HasStatus} = $is{PhysAddrValid} || !$is{Zen6};
 	$is{HasRefill} = $is{Zen4} ? $is{PhysAddrValid} : $is{LinAddrValid};
 	# The processors with fused branches (capability 8) all have the L2 miss bit.
 	$is{HasSource} = $is{Load} &&

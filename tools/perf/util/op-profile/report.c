@@ -29,7 +29,7 @@ static bool takes_all_samples(const struct evsel *evsel, const struct ibs_record
 	if (attr->type == PERF_TYPE_SYNTH && attr->config & IBS_DERIVED_NR_MASK)
 		return false;
 	return !ibs_has_filter(attr->config1, attr->config2) ||
-	       (attr->config1 & all && !(attr->config1 & IBS_CONFIG1_LDLAT));
+	       (attr->config1 & all && !(attr->config1 & IBS_CONFIG1_TERMS));
 }
 
 static bool is_selected(const struct ibs_report *report, const struct perf_sample *sample)
@@ -57,9 +57,26 @@ static int resolve_code(struct machine *machine, struct ibs_sample *ibs)
 	return err ? -ENOMEM : 0;
 }
 
+static void watch_phys_valid(struct ibs_report *report, struct ibs_profile *profile,
+			     const struct ibs_record *record)
+{
+	const struct ibs_ruleset *ruleset = ibs_decoder__ruleset(&report->decoder, record);
+
+	if (!amd_ibs_phys_watch__finds_hidden(&profile->phys_watch, ruleset, record->regs.reg))
+		return;
+
+	if (profile->unit == IBS_UNIT_OP)
+		amd_ibs__warn_hidden_phys("the dTLB and the page size");
+	else if (ibs_has_fetch_status(ruleset->traits, 0))
+		amd_ibs__warn_hidden_phys("the iTLB hits, page sizes and kills of fetches");
+	else
+		amd_ibs__warn_hidden_phys("the latency, hits and misses of fetches");
+}
+
 static int account(struct ibs_report *report, struct ibs_profile *profile,
 		   const struct ibs_sample *ibs)
 {
+	watch_phys_valid(report, profile, &ibs->record);
 	profile->nr_samples++;
 	profile->nr_invalid_rips += !ibs_record__has(&ibs->record, IBS_F_IP);
 	profile->tagged_by_cycles |= profile->unit == IBS_UNIT_OP &&

@@ -5,6 +5,7 @@
 
 #include "util/amd-ibs/decode/decoder.h"
 #include "util/amd-ibs/decode/loss.h"
+#include "util/amd-ibs/event/hidden-phys.h"
 #include "rows.h"
 #include "util/export/writer.h"
 #include "util/tool.h"
@@ -23,6 +24,7 @@ struct ibs_profile {
 	u64 nr_samples, nr_invalid_rips, nr_throttles;
 	u64 nr_recorded;		/* this includes the samples that the options leave out */
 	struct ibs_loss loss;
+	struct amd_ibs_phys_watch phys_watch;
 	bool tagged_by_cycles;
 	bool whole, filtered;		/* whether any event was unfiltered, and any filtered */
 	struct evsel *evsel;		/* any event of this unit */

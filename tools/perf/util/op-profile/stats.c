@@ -56,7 +56,9 @@ static u32 op_classes(const struct ibs_record *record)
 
 static u32 fetch_classes(const struct ibs_record *record, bool attempted)
 {
-	u32 classes = BIT(ibs_record__is(record, IBS_F_COMPLETED) ? IBS_C_TIMED : IBS_C_DROPPED);
+	/* On Zen 6 even a fetch that completed may have no latency and no source. */
+	u32 classes = ibs_record__is(record, IBS_F_COMPLETED) ?
+		      if_present(record, IBS_F_LATENCY, IBS_C_TIMED) : BIT(IBS_C_DROPPED);
 
 	/* A fetch that was killed has neither hit nor missed anything. */
 	if (!attempted)

@@ -9,6 +9,7 @@
 
 #include "decoder.h"
 #include "derive.h"
+#include "util/amd-ibs/event/hidden-phys.h"
 #include "util/build-id.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -36,6 +37,7 @@ struct ibs_derive {
 	const struct ibs_derive_opts *opts;
 	struct perf_session *session;
 	struct ibs_decoder decoder;
+	struct amd_ibs_phys_watch phys_watches[IBS_NR_UNITS];
 	/* The evsel of each event in @opts, or NULL while its unit is not known to be recorded. */
 	struct evsel *evsels[IBS_DERIVE_MAX_EVENTS];
 	bool has_events;
@@ -328,6 +330,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event,
 	struct ibs_derive *derive = evlist__derive(evsel->evlist);
 	const struct ibs_ruleset *ruleset;
 	struct ibs_record record;
+	bool phys_is_hidden;
 	int err = 0;
 
 	if (ibs_decoder__recognize(&derive->decoder, evsel, sample) || !derive->has_events)
@@ -344,12 +347,16 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event,
 		return 0;
 
 	ruleset = ibs_decoder__ruleset(&derive->decoder, &record);
+	phys_is_hidden = amd_ibs_phys_watch__finds_hidden(&derive->phys_watches[record.regs.unit],
+							  ruleset, record.regs.reg);
 	for (int i = 0; i < derive->opts->nr_events; i++) {
 		const struct ibs_derive_event *wanted = &derive->opts->events[i];
 
 		if (wanted->unit != record.regs.unit || !derive->evsels[i])
 			continue;
 
+		if (phys_is_hidden && amd_ibs__event_needs_phys(ruleset, wanted->nr))
+			amd_ibs__warn_hidden_phys(derive->evsels[i]->name);
 		err = check_event(derive, i, ruleset);
 		if (!err && ibs_record__matches(&record, ruleset, wanted->nr))
 			err = deliver_sample(derive, event, sample, derive->evsels[i], machine);

@@ -110,6 +110,10 @@ static void dump_op_ctl(const struct ibs_record *record)
 	flag(&line, "CntCtl", IBS_OP_COUNTS_OPS);
 	printf("=%s", bits(&line, IBS_OP_COUNTS_OPS) ? "uOps" : "cycles");
 	number("CurCnt", 9, bits(&line, IBS_OP_COUNT));
+	if (record->regs.caps & IBS_CAP_LOAD_FILTER) {
+		number("LdLatThrsh", 2, bits(&line, IBS_OP_LOAD_THRESHOLD));
+		flag(&line, "LdLatEn", IBS_OP_SLOW_LOADS_ONLY);
+	}
 	putchar('\n');
 }
 

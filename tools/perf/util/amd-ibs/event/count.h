@@ -18,6 +18,9 @@ bool amd_ibs_count__is_estimate(const struct evsel *evsel);
  */
 void amd_ibs_count__prepare(struct evsel *evsel);
 
+/* Turn what was read from the kernel for @evsel, which may be any event, into its count. */
+void amd_ibs_count__read(struct evsel *evsel, struct perf_counts_values *counts);
+
 /* Whether @counts is 0 only because IBS tagged no op at all while @evsel ran. */
 bool amd_ibs_count__has_no_basis(const struct evsel *evsel,
 				 const struct perf_counts_values *counts);

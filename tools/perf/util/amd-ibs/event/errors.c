@@ -4,7 +4,7 @@
 #include <perf/threadmap.h>
 
 #include "errors.h"
-#include "pmu.h"
+#include "hw-filter.h"
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/util.h"
@@ -35,10 +35,19 @@ static const char *check_filter(const struct evsel *evsel, const struct perf_eve
 
 	if (unknown1 >> IBS_CONFIG1_EVENTS_SHIFT || unknown2 >> IBS_CONFIG2_EVENTS_SHIFT)
 		return "It selects a pseudo event that this processor lacks; see 'perf list ibs'.";
-	if (!ibs->kernel_filters && !evsel->ibs_stream &&
-	    ibs_has_filter(attr->config1 & ~unknown1, attr->config2))
+	if (ibs->kernel_filters || evsel->ibs_stream ||
+	    !ibs_has_filter(attr->config1 & ~unknown1, attr->config2))
+		return NULL;
+
+	if (!ibs->hardware_terms)
 		return "This kernel would ignore the filter. Without perf-precise's kernel\n"
 		       "patches, pseudo events and ldlat work only in perf record and top.";
+	if (!amd_ibs_hw_filter__standing_in(ibs, attr))
+		return "This kernel would ignore the filter. By itself it applies only ldlat from 128\n"
+		       "to 2049, and on Zen 6 strmst and fetchlat from 128 to 1920. Without\n"
+		       "perf-precise's kernel patches, the rest works only in perf record and top.";
+	if (!attr->sample_period && !(attr->read_format & PERF_FORMAT_LOST))
+		return "With this kernel, only perf stat without BPF can count a filtered event.";
 	return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include <linux/ctype.h>
+#include <linux/perf_event.h>
 
 #include "events.h"
 #include "util/levenshtein.h"
@@ -67,9 +68,8 @@ static const struct {
 	{ IBS_CPU_MILAN, NULL, "cannot be trusted on family 19h models 0-Fh (erratum 1238)" },
 	{ IBS_CPU_NO_HIT_STATE, NULL, "needs a processor that reports the cache line's state" },
 	{ IBS_CPU_FUSE, "needs a processor that reports fused branches", NULL },
-	{ IBS_CPU_STREAMING, "needs a processor that reports streaming stores and sockets", NULL },
-	{ IBS_CPU_PAGE_SIZE, "needs Zen 5 or later",
-	  "ends with Zen 4; later processors have IBS_DC_PAGE_SIZE_*" },
+	{ IBS_CPU_STREAMING, "needs Zen 6 or later", NULL },
+	{ IBS_CPU_PAGE_SIZE, "needs Zen 5 or later", NULL },
 };
 
 const char *amd_ibs__unit_name(enum ibs_unit unit)
@@ -186,12 +186,25 @@ void amd_ibs__init_ruleset(struct ibs_ruleset *ruleset, enum ibs_unit unit, u32 
 	ibs_ruleset_init(ruleset, unit, traits);
 }
 
-static u64 read_raw(void *regs, enum ibs_filter_reg reg)
+bool amd_ibs__selects(const struct perf_event_attr *attr, unsigned int nr)
+{
+	__u64 config1 = 0, config2 = 0;
+
+	ibs_select_event(nr, &config1, &config2);
+	return attr->config1 & config1 || attr->config2 & config2;
+}
+
+u64 amd_ibs__raw_reg(const void *regs, enum ibs_filter_reg reg)
 {
 	u64 value;
 
-	memcpy(&value, (u64 *)regs + reg, sizeof(value));
+	memcpy(&value, (const u64 *)regs + reg, sizeof(value));
 	return value;
+}
+
+static u64 read_raw(void *regs, enum ibs_filter_reg reg)
+{
+	return amd_ibs__raw_reg(regs, reg);
 }
 
 bool amd_ibs__matches(const struct ibs_ruleset *ruleset, u64 config1, u64 config2,

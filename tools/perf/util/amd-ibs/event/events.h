@@ -9,6 +9,8 @@
 
 #include "../../../../arch/x86/include/asm/amd-ibs-filter.h"
 
+struct perf_event_attr;
+
 const char *amd_ibs__unit_name(enum ibs_unit unit);
 
 /* The unit whose PMU is called @name, in any letter case, or -1. */
@@ -31,6 +33,12 @@ char *amd_ibs__suggest_events(const struct ibs_ruleset *ruleset, enum ibs_unit u
 			      const char *name);
 
 void amd_ibs__init_ruleset(struct ibs_ruleset *ruleset, enum ibs_unit unit, u32 traits);
+
+/* Whether @attr names event @nr of its unit. */
+bool amd_ibs__selects(const struct perf_event_attr *attr, unsigned int nr);
+
+/* One of the registers @regs, which follow the capability word of the raw data. */
+u64 amd_ibs__raw_reg(const void *regs, enum ibs_filter_reg reg);
 
 /*
  * Whether a sample passes the filter in @config1 and @config2, as the kernel

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <unistd.h>
 
 #include "errors.h"
+#include "hw-filter.h"
 #include "open.h"
+#include "sink.h"
 #include "stream.h"
 #include "util/debug.h"
 #include "util/evsel_config.h"
@@ -32,14 +35,14 @@ static void adapt_attr(const struct amd_ibs_pmu *ibs, struct perf_event_attr *at
 	if (!attr->freq)
 		attr->sample_period -= attr->sample_period % AMD_IBS_PERIOD_STEP;
 
-	if (!ibs->kernel_excludes) {
-		attr->exclude_hv = 0;
+	/* Any of :u and :k sets this bit. It means nothing on x86, and stock kernels refuse it. */
+	attr->exclude_hv = 0;
+
+	/* Mainline kernels refuse to exclude a privilege level without swfilt. */
+	if (!ibs->kernel_excludes)
 		attr->config2 &= ~IBS_CONFIG2_SWFILT;
-	} else if (attr->exclude_user || attr->exclude_kernel) {
-		/* Mainline kernels refuse to exclude a privilege level without this bit. */
+	else if (attr->exclude_user || attr->exclude_kernel)
 		attr->config2 |= IBS_CONFIG2_SWFILT;
-		attr->exclude_hv = 0;
-	}
 }
 
 /* Copy back the changes that a reader of the recording needs to know about. */
@@ -67,10 +70,8 @@ static bool warn_uncountable(const struct amd_ibs_pmu *ibs, const struct perf_ev
 
 	for (unsigned int nr = 0; nr < IBS_MAX_PSEUDO_EVENTS; nr++) {
 		const struct ibs_pseudo_event *event = amd_ibs__event(ibs->unit, nr);
-		__u64 config1 = 0, config2 = 0;
 
-		ibs_select_event(nr, &config1, &config2);
-		if (!(attr->config1 & config1) && !(attr->config2 & config2))
+		if (!amd_ibs__selects(attr, nr))
 			continue;
 		if (ibs_can_count(&ibs->ruleset, nr)) {
 			countable = true;
@@ -86,12 +87,28 @@ static bool warn_uncountable(const struct amd_ibs_pmu *ibs, const struct perf_ev
 	return uncountable && !countable;
 }
 
+/* Without a stream, a mainline kernel has to apply the whole filter. False if it cannot. */
+static bool leave_to_hardware(const struct amd_ibs_pmu *ibs, struct perf_event_attr *attr)
+{
+	u64 terms = amd_ibs_hw_filter__standing_in(ibs, attr);
+
+	if (!terms)
+		return false;
+	if (amd_ibs_hw_filter__drops_l3_hits(ibs, attr))
+		pr_warning_once("With this CPU and kernel, ldlat counts only the loads that missed the L3.\n");
+
+	attr->config1 = (attr->config1 & ~ibs->ruleset.config1) | terms;
+	attr->config2 &= ~ibs->ruleset.config2 | IBS_CONFIG2_SWFILT;
+	return true;
+}
+
 int amd_ibs__perf_event_open(struct evsel *evsel, pid_t pid, int cpu, int group_fd,
 			     unsigned long flags)
 {
 	struct perf_event_attr adapted = evsel->core.attr, attr;
 	const struct amd_ibs_pmu *ibs = amd_ibs__pmu_for(&adapted, NULL);
 	struct amd_ibs_stream *stream = evsel->ibs_stream;
+	bool counts_samples = false;
 	int fd;
 
 	if (amd_ibs__obstacle(evsel, &adapted)) {
@@ -113,13 +130,15 @@ int amd_ibs__perf_event_open(struct evsel *evsel, pid_t pid, int cpu, int group_
 	adapt_attr(ibs, &adapted);
 	attr = adapted;
 	if (stream)
-		amd_ibs_stream__prepare(stream, evsel, &attr);
+		amd_ibs_stream__prepare(stream, evsel, &attr, /*cpu_wide=*/pid == -1);
+	else if (leave_to_hardware(ibs, &attr))
+		counts_samples = !evsel->core.attr.sample_period;
 
 	/*
 	 * Lengthen the period by what the hardware's random start takes off it. That needs
-	 * a stream, which corrects the period in each sample.
+	 * a stream, which corrects the period in each sample, unless nothing reads the samples.
 	 */
-	if (stream && !attr.freq && attr.sample_period)
+	if ((stream || counts_samples) && !attr.freq && attr.sample_period)
 		attr.sample_period += amd_ibs__period_shortfall(&attr);
 
 	pr_debug2_peo(" as type %u config1 %#llx config2 %#llx sample_type %#llx", attr.type,
@@ -127,6 +146,10 @@ int amd_ibs__perf_event_open(struct evsel *evsel, pid_t pid, int cpu, int group_
 	fd = sys_perf_event_open(&attr, pid, cpu, group_fd, flags);
 	if (fd < 0)
 		return fd;
+	if (counts_samples && amd_ibs_sink__attach(fd, pid, cpu, flags)) {
+		close(fd);
+		return -1;
+	}
 
 	keep_changes(evsel, &adapted);
 	if (stream)

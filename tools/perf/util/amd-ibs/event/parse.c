@@ -31,6 +31,10 @@ void amd_ibs__init_pmu(struct perf_pmu *pmu)
 		err = perf_pmu__add_format(pmu, "pseudo_hi", IBS_FORMAT_PSEUDO_HI) ?:
 		      perf_pmu__add_format(pmu, "ldlat", IBS_FORMAT_LDLAT);
 	}
+	if (!err && unit == IBS_UNIT_FETCH)
+		err = perf_pmu__add_format(pmu, "fetchlat", IBS_FORMAT_FETCHLAT);
+	if (!err && ibs->ruleset.config1 & IBS_CONFIG1_STRMST)
+		err = perf_pmu__add_format(pmu, "strmst", IBS_FORMAT_STRMST);
 
 	for (unsigned int nr = 0; !err && nr < IBS_MAX_PSEUDO_EVENTS; nr++) {
 		const struct ibs_pseudo_event *event = amd_ibs__event(unit, nr);

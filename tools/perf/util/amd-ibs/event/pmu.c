@@ -47,6 +47,15 @@ static bool probe(struct amd_ibs_pmu *ibs, enum ibs_unit unit)
 	ibs->kernel_drops_invalid_rip = unit == IBS_UNIT_FETCH ||
 					has_file(unit, "caps/drops_invalid_rip");
 	ibs->kernel_corrects_period = has_file(unit, "caps/true_period");
+	if (ibs->kernel_filters)
+		return true;
+
+	ibs->hardware_terms = (has_file(unit, "caps/ldlat") ? IBS_CONFIG1_LDLAT : 0) |
+			      (has_file(unit, "caps/strmst") ? IBS_CONFIG1_STRMST : 0) |
+			      (has_file(unit, "caps/fetchlat") ? IBS_CONFIG1_FETCHLAT : 0);
+	/* That is for erratum 1606 of Zen 5, but kernels without strmst do it on Zen 6 too. */
+	ibs->ldlat_needs_l3_miss = unit == IBS_UNIT_OP &&
+				   !(ibs->hardware_terms & IBS_CONFIG1_STRMST);
 	return true;
 }
 
@@ -127,7 +136,9 @@ u64 amd_ibs__period_shortfall(const struct perf_event_attr *attr)
 
 	if (!ibs || ibs->kernel_corrects_period || ibs->unit != IBS_UNIT_OP)
 		return 0;
-	return config & AMD_IBS_COUNT_OPS ? AMD_IBS_MEAN_START : 0;
+	if (config & AMD_IBS_COUNT_OPS || attr->config1 & ibs->hardware_terms)
+		return AMD_IBS_MEAN_START;
+	return 0;
 }
 
 bool amd_ibs__is_taken(const struct amd_ibs_pmu *ibs, u64 config)

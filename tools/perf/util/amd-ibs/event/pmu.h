@@ -5,13 +5,12 @@
 
 #include "events.h"
 
-struct perf_event_attr;
-
-#define AMD_IBS_COUNT_OPS	BIT_ULL(19)	/* cnt_ctl, in attr.config */
+#define AMD_IBS_OP_L3_MISS_ONLY	BIT_ULL(16)	/* l3missonly, in attr.config */
+#define AMD_IBS_COUNT_OPS	BIT_ULL(19)	/* cnt_ctl */
 #define AMD_IBS_RANDOMIZE	BIT_ULL(57)	/* rand_en */
 #define AMD_IBS_PERIOD_STEP	16
 
-/* With cnt_ctl, an interval starts from a random count of 0 to 127. */
+/* With cnt_ctl or a hardware filter, an op interval starts from a random count of 0 to 127. */
 #define AMD_IBS_MEAN_START	64
 
 struct amd_ibs_pmu {
@@ -26,6 +25,11 @@ struct amd_ibs_pmu {
 	bool kernel_excludes;
 	bool kernel_drops_invalid_rip;
 	bool kernel_corrects_period;
+
+	/* The terms that a mainline kernel hands to the hardware, as bits of config1. */
+	u64 hardware_terms;
+	/* With ldlat, that kernel also drops every load that did not miss the L3. */
+	bool ldlat_needs_l3_miss;
 };
 
 /* The CPU that perf runs on, from CPUID. It is all zeroes on other architectures. */

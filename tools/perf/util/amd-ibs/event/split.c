@@ -5,6 +5,7 @@
 #include <internal/xyarray.h>
 #include <linux/bitops.h>
 
+#include "hw-filter.h"
 #include "split.h"
 #include "stream.h"
 #include "util/debug.h"
@@ -99,6 +100,19 @@ static void make_lost_sample(union perf_event *out, const struct perf_sample *sa
 	}
 }
 
+static void watch_phys_valid(struct amd_ibs_stream *stream, const void *regs)
+{
+	const struct ibs_ruleset *ruleset = &stream->ibs->ruleset;
+
+	if (!amd_ibs_phys_watch__finds_hidden(&stream->phys_watch, ruleset, regs))
+		return;
+
+	for (unsigned int i = 0; i < stream->nr_members; i++) {
+		if (amd_ibs__filter_needs_phys(ruleset, &stream->members[i]->core.attr))
+			amd_ibs__warn_hidden_phys(evsel__name(stream->members[i]));
+	}
+}
+
 static int split_sample(struct evlist *evlist, struct amd_ibs_stream *stream,
 			union perf_event *event, struct perf_sample *sample, void *to,
 			int (*deliver)(void *to, union perf_event *event))
@@ -106,9 +120,14 @@ static int split_sample(struct evlist *evlist, struct amd_ibs_stream *stream,
 	bool lost = stream->drop_inexact && !(event->header.misc & PERF_RECORD_MISC_EXACT_IP);
 	u64 buffer[PERF_SAMPLE_MAX_SIZE / sizeof(u64)], id = sample->id;
 	union perf_event *out = (union perf_event *)buffer;
+	const void *regs = stream->classify ? (u32 *)sample->raw_data + 1 : NULL;
 	bool kept = false;
 	int err = 0;
 
+	if (stream->classify)
+		watch_phys_valid(stream, regs);
+	if (stream->period_from_ctl)
+		sample->period = amd_ibs_hw_filter__interval(stream->ibs, regs);
 	if (sample->period > stream->period_excess)
 		sample->period -= stream->period_excess;
 
@@ -118,7 +137,7 @@ static int split_sample(struct evlist *evlist, struct amd_ibs_stream *stream,
 		if (stream->classify &&
 		    !amd_ibs__matches(&stream->ibs->ruleset,
 				      member->core.attr.config1 & stream->ibs->ruleset.config1,
-				      member->core.attr.config2, (u32 *)sample->raw_data + 1))
+				      member->core.attr.config2, regs))
 			continue;
 
 		sample->id = id_of(evlist, stream, member, id);

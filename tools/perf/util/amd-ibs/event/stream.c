@@ -5,7 +5,9 @@
 
 #include <linux/zalloc.h>
 
+#include "hw-filter.h"
 #include "stream.h"
+#include "util/bpf-filter.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 
@@ -35,6 +37,28 @@ static bool unit_has_filter(struct evlist *evlist, const struct evsel *evsel)
 	return false;
 }
 
+static bool same_bpf_filters(const struct list_head *first, const struct list_head *second)
+{
+	struct perf_bpf_filter_expr *a, *b = list_first_entry(second, typeof(*b), list);
+
+	list_for_each_entry(a, first, list) {
+		if (&b->list == second || a->term != b->term || a->part != b->part ||
+		    a->op != b->op || a->val != b->val || !same_bpf_filters(&a->groups, &b->groups))
+			return false;
+		b = list_next_entry(b, list);
+	}
+	return &b->list == second;
+}
+
+/* A later kernel may have terms that we do not know, and so cannot apply to just one member. */
+static bool unknown_terms_differ(const struct ibs_ruleset *ruleset, const struct perf_event_attr *a,
+				 const struct perf_event_attr *b)
+{
+	return (a->config1 ^ b->config1) & ~(ruleset->config1 | CONFIG1_EVENTS) ||
+	       (a->config2 ^ b->config2) & ~(ruleset->config2 | CONFIG2_EVENTS) ||
+	       a->config3 != b->config3;
+}
+
 /* Why one stream cannot serve both, or NULL. */
 static const char *why_incompatible(const struct evsel *first, const struct evsel *second)
 {
@@ -48,7 +72,8 @@ static const char *why_incompatible(const struct evsel *first, const struct evse
 		return "their periods differ";
 	if ((config_a ^ config_b) & AMD_IBS_COUNT_OPS)
 		return "one counts ops (cnt_ctl=1) and the other cycles";
-	if ((config_a ^ config_b) & ~AMD_IBS_RANDOMIZE)
+	if ((config_a ^ config_b) & ~AMD_IBS_RANDOMIZE ||
+	    unknown_terms_differ(&first->ibs_stream->ibs->ruleset, a, b))
 		return "their terms differ";
 	if (a->exclude_user != b->exclude_user || a->exclude_kernel != b->exclude_kernel ||
 	    a->precise_ip != b->precise_ip || a->pinned != b->pinned ||
@@ -62,8 +87,8 @@ static const char *why_incompatible(const struct evsel *first, const struct evse
 		return "their overwrite or inherit terms differ";
 	if (a->sample_type & PERF_SAMPLE_READ)
 		return "their samples read counts (:S), which are not kept apart";
-	if (!list_empty(&first->bpf_filters) || !list_empty(&second->bpf_filters))
-		return "a --filter would act on both";
+	if (!same_bpf_filters(&first->bpf_filters, &second->bpf_filters))
+		return "their --filter options differ";
 	return NULL;
 }
 
@@ -124,10 +149,16 @@ void amd_ibs_stream__leave(struct evsel *evsel)
 	evsel->ibs_stream = NULL;
 }
 
+/* The narrowest terms, as bits of config1, that pass all that @a or @b does. */
+static u64 union_of_terms(u64 a, u64 b)
+{
+	return min(a & IBS_CONFIG1_LATENCY, b & IBS_CONFIG1_LATENCY) | (a & b & IBS_CONFIG1_STRMST);
+}
+
 /* The narrowest filter that passes the samples of every member. */
 static void add_union(const struct amd_ibs_stream *stream, struct perf_event_attr *attr)
 {
-	u64 events1 = 0, events2 = 0, ldlat = IBS_CONFIG1_LDLAT;
+	u64 events1 = 0, events2 = 0, terms = IBS_CONFIG1_TERMS;
 	bool all_name_events = true;
 
 	for (unsigned int i = 0; i < stream->nr_members; i++) {
@@ -137,10 +168,32 @@ static void add_union(const struct amd_ibs_stream *stream, struct perf_event_att
 		events2 |= member->config2 & CONFIG2_EVENTS;
 		all_name_events &=
 			ibs_has_filter(member->config1 & CONFIG1_EVENTS, member->config2);
-		ldlat = min(ldlat, (u64)(member->config1 & IBS_CONFIG1_LDLAT));
+		terms = union_of_terms(terms, member->config1);
 	}
-	attr->config1 |= ldlat | (all_name_events ? events1 : 0);
+	attr->config1 |= terms | (all_name_events ? events1 : 0);
 	attr->config2 |= all_name_events ? events2 : 0;
+}
+
+/*
+ * Let the hardware drop what no member wants. It then tags over and over at the distance
+ * that the driver last loaded, and after a context switch that is only the rest of a period.
+ * A task's event with a fixed period would so get too many samples, and is left to perf.
+ * With a frequency, each sample gets the period that the hardware really used.
+ */
+static void add_hardware_filter(const struct amd_ibs_stream *stream, struct perf_event_attr *attr,
+				bool cpu_wide)
+{
+	u64 terms = IBS_CONFIG1_TERMS;
+
+	if (!attr->freq && !cpu_wide)
+		return;
+
+	for (unsigned int i = 0; i < stream->nr_members; i++) {
+		const struct perf_event_attr *member = &stream->members[i]->core.attr;
+
+		terms = union_of_terms(terms, amd_ibs_hw_filter__covering(stream->ibs, member));
+	}
+	attr->config1 |= terms;
 }
 
 static bool must_classify(const struct amd_ibs_stream *stream)
@@ -168,7 +221,7 @@ static void make_dummy(struct perf_event_attr *attr)
 }
 
 void amd_ibs_stream__prepare(struct amd_ibs_stream *stream, struct evsel *evsel,
-			     struct perf_event_attr *attr)
+			     struct perf_event_attr *attr, bool cpu_wide)
 {
 	if (evsel != stream->members[0]) {
 		make_dummy(attr);
@@ -185,6 +238,8 @@ void amd_ibs_stream__prepare(struct amd_ibs_stream *stream, struct evsel *evsel,
 		attr->config2 &= ~CONFIG2_EVENTS;
 		if (stream->ibs->kernel_filters)
 			add_union(stream, attr);
+		else
+			add_hardware_filter(stream, attr, cpu_wide);
 	}
 	if (must_exclude(stream)) {
 		attr->exclude_user = 0;
@@ -196,6 +251,7 @@ void amd_ibs_stream__opened(struct amd_ibs_stream *stream, struct evsel *evsel,
 			    const struct perf_event_attr *attr)
 {
 	const struct amd_ibs_pmu *ibs = stream->ibs;
+	bool hardware_filters = attr->config1 & ibs->hardware_terms;
 	static bool warned;
 
 	if (evsel != stream->members[0])
@@ -204,13 +260,14 @@ void amd_ibs_stream__opened(struct amd_ibs_stream *stream, struct evsel *evsel,
 	stream->classify = must_classify(stream);
 	stream->exclude = must_exclude(stream);
 	stream->drop_inexact = attr->precise_ip > 1 && !ibs->kernel_drops_invalid_rip;
+	stream->period_from_ctl = hardware_filters && attr->freq;
 	if (attr->sample_type & PERF_SAMPLE_PERIOD)
 		stream->period_excess = amd_ibs__period_shortfall(attr);
 	stream->parser = *evsel;
 	stream->parser.core.attr.sample_type = attr->sample_type;
 
 	if (!warned && (stream->exclude || stream->drop_inexact ||
-			(stream->classify && !ibs->kernel_filters))) {
+			(stream->classify && !ibs->kernel_filters && !hardware_filters))) {
 		pr_warning("This kernel does not filter IBS samples, so perf does, at a higher cost.\n");
 		warned = true;
 	}

@@ -11,6 +11,7 @@
 #ifndef __PERF_AMD_IBS_EVENT_STREAM_H
 #define __PERF_AMD_IBS_EVENT_STREAM_H
 
+#include "hidden-phys.h"
 #include "pmu.h"
 #include "util/evsel.h"
 
@@ -24,11 +25,13 @@ struct amd_ibs_stream {
 	bool classify;		/* test the raw data against each member's filter */
 	bool exclude;		/* drop the samples of an excluded privilege level */
 	bool drop_inexact;	/* drop those with an invalid RIP */
+	bool period_from_ctl;	/* take the period from the control register */
 	u64 period_excess;	/* take this off the period */
 	struct evsel parser;	/* the first member, with the kernel's sample format */
 
 	/* The samples from the kernel, and those that matched a member. Updated atomically. */
 	u64 nr_seen, nr_kept;
+	struct amd_ibs_phys_watch phys_watch;
 
 	unsigned int nr_members;
 	struct evsel *members[];
@@ -55,9 +58,12 @@ int amd_ibs_stream__plan(struct evlist *evlist);
 /* Called when @evsel is deleted. The stream is freed with its last member. */
 void amd_ibs_stream__leave(struct evsel *evsel);
 
-/* Turn @attr, a copy of the member @evsel's, into what the kernel is asked for. */
+/*
+ * Turn @attr, a copy of the member @evsel's, into what the kernel is asked for. @cpu_wide
+ * says that the event is for no task or cgroup.
+ */
 void amd_ibs_stream__prepare(struct amd_ibs_stream *stream, struct evsel *evsel,
-			     struct perf_event_attr *attr);
+			     struct perf_event_attr *attr, bool cpu_wide);
 
 /* Called once the kernel has opened the member @evsel with @attr. */
 void amd_ibs_stream__opened(struct amd_ibs_stream *stream, struct evsel *evsel,

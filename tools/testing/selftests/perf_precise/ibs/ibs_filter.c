@@ -30,9 +30,11 @@ static bool file_is(const char *pmu, const char *directory, const char *name, co
 static void check_sysfs(void)
 {
 	tap_check(file_is("ibs_op", "format", "ldlat", "config1:0-11") &&
+		  file_is("ibs_fetch", "format", "fetchlat", "config1:0-10") &&
 		  file_is("ibs_op", "format", "swfilt", "config2:0") &&
 		  file_is("ibs_fetch", "format", "swfilt", "config2:0"),
-		  "ldlat and swfilt are at mainline's bits");
+		  "ldlat, fetchlat and swfilt are at mainline's bits");
+	tap_check(!pmu_file("ibs_op", "format", "strmst"), "Zen 4 has no strmst");
 	tap_check(file_is("ibs_op", "format", "pseudo_lo", "config1:32-63") &&
 		  file_is("ibs_op", "format", "pseudo_hi", "config2:16-63") &&
 		  file_is("ibs_fetch", "format", "pseudo_lo", "config1:32-63"),
@@ -64,7 +66,7 @@ static void check_unknown_bits(void)
 	tap_check(accepted_bits("ibs_op", 1) == 0xffe1ff7f00000fff &&
 		  accepted_bits("ibs_op", 2) == 0x0047ffffffff0001,
 		  "ibs_op refuses every other bit with EINVAL");
-	tap_check(accepted_bits("ibs_fetch", 1) == 0x0000ffff00000000 &&
+	tap_check(accepted_bits("ibs_fetch", 1) == 0x0000ffff000007ff &&
 		  accepted_bits("ibs_fetch", 2) == 1,
 		  "ibs_fetch refuses every other bit with EINVAL");
 }

@@ -21,9 +21,10 @@
 
 enum {
 	FAM10H = 1, FAM14H = 2, FAM15H_M01 = 4, FAM15H = 8, FAM16H = 16,
-	ZEN2 = 32, ZEN3 = 64, ZEN4 = 128,
+	ZEN2 = 32, ZEN3 = 64, ZEN4 = 128, ZEN5 = 256, ZEN6 = 512,
 	OLD = FAM10H | FAM14H | FAM15H_M01 | FAM15H | FAM16H,
-	ZEN = ZEN2 | ZEN3 | ZEN4, ANY = OLD | ZEN,
+	ZEN5_ON = ZEN5 | ZEN6, ZEN4_ON = ZEN4 | ZEN5_ON,
+	ZEN = ZEN2 | ZEN3 | ZEN4_ON, ANY = OLD | ZEN,
 	OLD_WITH_L3 = FAM10H | FAM15H_M01,
 	WITH_L2_MISS = FAM15H | FAM16H | ZEN,
 };
@@ -34,7 +35,7 @@ static const struct part {
 } parts[] = {
 	{ "fam10h", FAM10H, 16 }, { "fam14h", FAM14H, 16 }, { "fam15h-m01", FAM15H_M01, 16 },
 	{ "fam15h", FAM15H, 16 }, { "fam16h", FAM16H, 16 }, { "zen2", ZEN2, 32 },
-	{ "zen3", ZEN3, 32 }, { "zen4", ZEN4, 64 },
+	{ "zen3", ZEN3, 32 }, { "zen4", ZEN4, 64 }, { "zen5", ZEN5, 64 }, { "zen6", ZEN6, 64 },
 };
 
 /* The CPUs that accept an event, and what it means there. */
@@ -48,7 +49,8 @@ struct expectation {
 #define ACCESS		"load|prefetch|store "
 #define SERVED		LOAD "trusted "
 #define L1_MISS		"!source=l1|source=device "
-#define TLB(level)	"!invalid_linear tlb=" #level " "
+#define TLB(level)	"translated tlb=" #level " "
+#define HAS_STATUS	"!invalid_physical "
 #define BEYOND_L2	"!source=l1|source=l2 "
 #define CCX		"source=l3|source=near_core "
 #define CORES		"source=near_core|source=far_core "
@@ -98,10 +100,10 @@ static const struct expectation op_events[] = {
 	{ "NB_REMOTE_ONLY",		ANY & ~FAM14H, NEVER },
 	{ "NB_LOCAL_L3",		OLD_WITH_L3, SERVED "source=l3" },
 	{ "NB_LOCAL_L3",		OLD & ~OLD_WITH_L3, NEVER },
-	{ "NB_LOCAL_L3",		ZEN4,	SERVED CCX },
+	{ "NB_LOCAL_L3",		ZEN4_ON, SERVED CCX },
 	{ "NB_LOCAL_CACHE",		OLD_WITH_L3, SERVED CORES },
-	{ "NB_LOCAL_CACHE",		ANY & ~(OLD_WITH_L3 | ZEN4), SERVED CACHES },
-	{ "NB_LOCAL_CACHE",		ZEN4,	SERVED "source=far_core" },
+	{ "NB_LOCAL_CACHE",		ANY & ~(OLD_WITH_L3 | ZEN4_ON), SERVED CACHES },
+	{ "NB_LOCAL_CACHE",		ZEN4_ON, SERVED "source=far_core" },
 	{ "NB_REMOTE_CACHE",		ANY & ~FAM14H, NEVER },
 	{ "NB_LOCAL_DRAM",		ANY,	SERVED "source=dram" },
 	{ "NB_REMOTE_DRAM",		ANY & ~FAM14H, NEVER },
@@ -110,7 +112,7 @@ static const struct expectation op_events[] = {
 	{ "NB_CACHE_MODIFIED",		ANY & ~(FAM14H | FAM16H | ZEN3), SERVED "modified" },
 	{ "NB_CACHE_MODIFIED",		FAM16H,	NEVER },
 	{ "NB_CACHE_OWNED",		OLD_WITH_L3, SERVED CORES "!modified" },
-	{ "NB_CACHE_OWNED",		FAM15H | ZEN2 | ZEN4, SERVED CACHES "!modified" },
+	{ "NB_CACHE_OWNED",		FAM15H | ZEN2 | ZEN4_ON, SERVED CACHES "!modified" },
 	{ "NB_CACHE_OWNED",		FAM16H,	NEVER },
 	{ "IBS_LD_L1_DC_HIT",		ANY,	LOAD "source=l1" },
 	{ "IBS_LD_L1_DC_MISS",		ANY,	LOAD L1_MISS },
@@ -118,26 +120,31 @@ static const struct expectation op_events[] = {
 	{ "IBS_ST_L1_DC_MISS",		ANY,	"store " L1_MISS },
 	{ "IBS_LD_L2_HIT",		WITH_L2_MISS, SERVED "source=l2" },
 	{ "IBS_LD_L2_MISS",		WITH_L2_MISS, SERVED BEYOND_L2 "!source=device" },
-	{ "IBS_LD_LOCAL_CACHE_HIT",	ZEN4,	SERVED CCX },
-	{ "IBS_LD_PEER_CACHE_HIT",	ZEN4,	SERVED "source=far_core" },
+	{ "IBS_LD_LOCAL_CACHE_HIT",	ZEN4_ON, SERVED CCX },
+	{ "IBS_LD_PEER_CACHE_HIT",	ZEN4_ON, SERVED "source=far_core" },
 	{ "IBS_LD_RMT_CACHE_HIT",	ZEN,	NEVER },
-	{ "IBS_LD_LOCAL_CACHE_HITM",	ZEN4,	SERVED "source=near_core modified" },
-	{ "IBS_LD_PEER_CACHE_HITM",	ZEN4,	SERVED "source=far_core modified" },
-	{ "IBS_LD_RMT_CACHE_HITM",	ZEN4,	NEVER },
-	{ "IBS_LD_CACHE_HITM",		ZEN4,	SERVED "modified" },
-	{ "IBS_LD_CACHE_HIT",		ZEN4,	SERVED CACHES "!modified" },
+	{ "IBS_LD_LOCAL_CACHE_HITM",	ZEN4_ON, SERVED "source=near_core modified" },
+	{ "IBS_LD_PEER_CACHE_HITM",	ZEN4_ON, SERVED "source=far_core modified" },
+	{ "IBS_LD_RMT_CACHE_HITM",	ZEN4_ON, NEVER },
+	{ "IBS_LD_CACHE_HITM",		ZEN4_ON, SERVED "modified" },
+	{ "IBS_LD_CACHE_HIT",		ZEN4_ON, SERVED CACHES "!modified" },
 	{ "IBS_LD_DRAM_HIT",		ANY,	SERVED "source=dram" },
 	{ "IBS_LD_LOCAL_DRAM_HIT",	ANY,	SERVED "source=dram" },
 	{ "IBS_LD_RMT_DRAM_HIT",	ANY,	NEVER },
-	{ "IBS_LD_NVDIMM_HIT",		ZEN4,	NEVER },
-	{ "IBS_LD_LOCAL_NVDIMM_HIT",	ZEN4,	NEVER },
-	{ "IBS_LD_RMT_NVDIMM_HIT",	ZEN4,	NEVER },
-	{ "IBS_LD_EXT_MEM_HIT",		ZEN4,	NEVER },
-	{ "IBS_LD_PEER_AGENT_MEM",	ZEN4,	NEVER },
+	{ "IBS_LD_NVDIMM_HIT",		ZEN4_ON, NEVER },
+	{ "IBS_LD_LOCAL_NVDIMM_HIT",	ZEN4_ON, NEVER },
+	{ "IBS_LD_RMT_NVDIMM_HIT",	ZEN4_ON, NEVER },
+	{ "IBS_LD_EXT_MEM_HIT",		ZEN4_ON, NEVER },
+	{ "IBS_LD_PEER_AGENT_MEM",	ZEN4_ON, NEVER },
 	{ "IBS_LD_NON_MAIN_MEM_HIT",	ANY,	SERVED "source=device" },
 	{ "IBS_FUSED_INST_OP",		FAM15H | ZEN, NEVER },
 	{ "IBS_MICROCODE_OP",		FAM15H | ZEN, "microcoded" },
+	{ "IBS_DC_PAGE_SIZE_4K",	ZEN5_ON, "translated page_shift=12" },
+	{ "IBS_DC_PAGE_SIZE_2M",	ZEN5_ON, "translated page_shift=21" },
+	{ "IBS_DC_PAGE_SIZE_1G",	ZEN5_ON, "translated " GIANT_PAGE },
 	{ "SW_PREFETCH",		WITH_L2_MISS, "prefetch" },
+	{ "STREAMING_STORE",		ZEN6,	"streaming" },
+	{ "REMOTE_SOCKET",		ZEN6,	NEVER },
 	{ NULL, 0, NULL },
 };
 
@@ -147,17 +154,17 @@ static const struct expectation fetch_events[] = {
 	{ "ATTEMPTED",			ANY,	"completed|aborted" },
 	{ "COMPLETED",			ANY,	"completed" },
 	{ "ABORTED",			ANY,	"aborted" },
-	{ "ITLB_HITS",			ANY,	"tlb=l1" },
-	{ "L1_ITLB_MISSES_L2_ITLB_HITS", ANY,	"tlb=l2" },
-	{ "L1_ITLB_MISSES_L2_ITLB_MISSES", ANY,	"tlb=walk" },
-	{ "ICACHE_MISSES",		ANY & ~ZEN3, "completed !source=l1" },
-	{ "ICACHE_HITS",		ANY & ~ZEN3, "source=l1" },
-	{ "4K_PAGE",			ANY,	"page_shift=12" },
-	{ "2M_PAGE",			ANY,	"page_shift=21" },
-	{ "1G_PAGE",			ANY & ~(FAM10H | FAM14H), GIANT_PAGE },
-	{ "L2_MISS",			FAM15H | ZEN, "completed " BEYOND_L2 },
-	{ "OP_CACHE_MISS",		ZEN4,	"op_cache_miss" },
-	{ "L3_MISS",			ZEN4,	"source=far_core|source=dram" },
+	{ "ITLB_HITS",			ANY,	HAS_STATUS "tlb=l1" },
+	{ "L1_ITLB_MISSES_L2_ITLB_HITS", ANY,	HAS_STATUS "tlb=l2" },
+	{ "L1_ITLB_MISSES_L2_ITLB_MISSES", ANY,	HAS_STATUS "tlb=walk" },
+	{ "ICACHE_MISSES",		ANY & ~ZEN3, HAS_STATUS "completed !source=l1" },
+	{ "ICACHE_HITS",		ANY & ~ZEN3, HAS_STATUS "source=l1" },
+	{ "4K_PAGE",			ANY,	HAS_STATUS "page_shift=12" },
+	{ "2M_PAGE",			ANY,	HAS_STATUS "page_shift=21" },
+	{ "1G_PAGE",			ANY & ~(FAM10H | FAM14H), HAS_STATUS GIANT_PAGE },
+	{ "L2_MISS",			FAM15H | ZEN, HAS_STATUS "completed " BEYOND_L2 },
+	{ "OP_CACHE_MISS",		ZEN4_ON, HAS_STATUS "op_cache_miss" },
+	{ "L3_MISS",			ZEN4_ON, HAS_STATUS "source=far_core|source=dram" },
 	{ NULL, 0, NULL },
 };
 
@@ -169,15 +176,17 @@ static void annotate(struct truth *truth, size_t from)
 {
 	for (size_t i = from; i < truth->nr_lines; i++) {
 		char *line = truth->lines[i];
-		bool erratum_1293, misaligned;
+		bool erratum_1293, misaligned, translated;
 
 		if (!truth_matches(line, "op " ACCESS))
 			continue;
 		erratum_1293 = part->bit == ZEN3 && truth_matches(line, "prefetch|joined_miss");
 		misaligned = truth_number(line, "addr") % part->alignment +
 			     truth_number(line, "size") > part->alignment;
-		if (asprintf(&truth->lines[i], "%s%s%s", line, erratum_1293 ? "" : " trusted",
-			     misaligned ? " misaligned" : "") < 0)
+		translated = !truth_matches(line, "invalid_linear") &&
+			     !(part->bit & ZEN5_ON && truth_matches(line, "invalid_physical"));
+		if (asprintf(&truth->lines[i], "%s%s%s%s", line, erratum_1293 ? "" : " trusted",
+			     misaligned ? " misaligned" : "", translated ? " translated" : "") < 0)
 			err(1, "asprintf");
 		free(line);
 	}

@@ -151,6 +151,7 @@ void exercise_ops(void)
 	share_lines();
 
 	load(data + LINE - 1, LINE, 8);
+	WALK("movnti %%eax, (%0)", data, LINE, 8);
 	WALK("lock incl (%0)", data, LINE, 8);
 	WALK("mov %%eax, (%0); mov (%0), %%eax", data, LINE, 8);
 	WALK("mov %%al, (%0); mov (%0), %%eax", data, LINE, 8);
