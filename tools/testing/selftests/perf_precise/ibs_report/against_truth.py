@@ -16,6 +16,9 @@ cpu, unit, data, truth, program, *functions = sys.argv[1:]
 HAS_L2_MISS = cpu not in ('fam10h', 'fam14h', 'fam15h-m01')
 HAS_FETCH_L2_MISS = cpu.startswith('zen') or cpu == 'fam15h'
 MILAN = cpu == 'zen3'
+FROM_ZEN4 = cpu in ('zen4', 'zen5', 'zen6')
+# What keeps an access from having TLB bits
+NO_TLB_BITS = {'invalid_linear', 'invalid_physical'} if cpu in ('zen5', 'zen6') else {'invalid_linear'}
 # The cycles that the model gives an op and a fetch that never stall
 PIPELINE_DEPTH = 8
 FETCH_HIT = 4
@@ -43,7 +46,7 @@ def column_of(load):
 
 def op_figures(ops):
     loads = [op for op in ops if 'load' in op]
-    accesses = [op for op in ops if ('load' in op or 'store' in op) and 'invalid_linear' not in op]
+    accesses = [op for op in ops if ('load' in op or 'store' in op) and not NO_TLB_BITS & set(op)]
     latencies = sorted(int(op['latency']) for op in loads if op['source'] != 'l1')
     branches = [op for op in ops if 'branch' in op]
     return {
@@ -59,13 +62,14 @@ def op_figures(ops):
 
 
 def fetch_figures(fetches):
-    attempted = [fetch for fetch in fetches if 'killed' not in fetch]
-    completed = [fetch for fetch in fetches if 'completed' in fetch]
+    with_status = [fetch for fetch in fetches if 'invalid_physical' not in fetch]
+    attempted = [fetch for fetch in with_status if 'killed' not in fetch]
+    completed = [fetch for fetch in with_status if 'completed' in fetch]
     return {
         'dropped': percent(fetches, lambda fetch: 'completed' not in fetch),
         'icache_miss': percent([] if MILAN else attempted,
                                lambda f: f.get('source', 'l1') != 'l1'),
-        'op_cache_miss': percent(attempted if cpu == 'zen4' else [],
+        'op_cache_miss': percent(attempted if FROM_ZEN4 else [],
                                  lambda f: 'op_cache_miss' in f),
         'l2_miss': percent(completed if HAS_FETCH_L2_MISS else [],
                            lambda f: f['source'] not in ('l1', 'l2')),

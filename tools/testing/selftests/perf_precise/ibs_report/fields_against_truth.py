@@ -24,8 +24,8 @@ def parse(line):
 
 def expected(op):
     linear, physical = 'invalid_linear' not in op, 'invalid_physical' not in op
-    # Zen 4 needs both valid bits for the physical address and for the refill latency.
-    zen4_valid = cpu != 'zen4' or (linear and physical)
+    # From Zen 4 on, the physical address and the refill latency need both valid bits.
+    zen4_valid = cpu not in ('zen4', 'zen5', 'zen6') or (linear and physical)
     return (op['pc'],
             op.get('target') if HAS_TARGET else None,
             op.get('addr') if linear else None,

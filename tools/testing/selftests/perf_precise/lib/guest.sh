@@ -30,9 +30,10 @@ truth_addresses() {
 	awk "/ seen\$/ && ($1) { print substr(\$3, 6) }" truth.part | sort
 }
 
-# sample_addresses [EVENT]: of perf.data as stock perf reads it, sorted.
+# sample_addresses [EVENT]: of perf.data as stock perf reads it, sorted. It needs no
+# symbols, and those of a distribution's kernel take a guest seconds to load.
 sample_addresses() {
-	stock-perf script -i "${data:-perf.data}" -G -F event,ip |
+	stock-perf script -i "${data:-perf.data}" --kallsyms /dev/null -G -F event,ip |
 		awk -v event="${1:-}" 'event == "" || $1 == event ":" { print $2 }' | sort
 }
 

@@ -61,5 +61,6 @@ check 'a core counter overflows into samples' overflows
 work=(grid columns)
 check 'a program that misses the TLB' dumps '/^op/' -c 200000 -e ibs_op/cnt_ctl=1/
 check 'report -D decodes those misses' \
-	decoded 'DcL1TlbMiss 1 .* DcLinAddrValid 1' '/ tlb=(l2|walk) / && !/invalid_linear/'
+	decoded 'DcL1TlbMiss 1 .* DcLinAddrValid 1 DcPhyAddrValid 1' \
+	'/ tlb=(l2|walk) / && !/invalid_(linear|physical)/'
 finish

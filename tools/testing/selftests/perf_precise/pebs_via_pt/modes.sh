@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Usage: modes.sh [--stock-kernel] MODE...
+# Usage: modes.sh [--stock-kernel[=VERSION]] MODE...
 # Record three events, one on a fixed counter, while pinned events move them between counters.
 # Then compare each sample with the truth log. All modes share one guest.
 # shellcheck disable=SC2317 # check calls the functions
@@ -143,7 +143,7 @@ injects() {
 }
 
 kernel=()
-[ "$1" != --stock-kernel ] || { kernel=("$1"); shift; }
+[[ $1 != --stock-kernel* ]] || { kernel=("$1"); shift; }
 vm --cpu tremont "${kernel[@]}" --truth truth -- "$0" --in-guest "$@" || exit
 
 for mode; do
