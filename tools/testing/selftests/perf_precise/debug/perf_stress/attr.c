@@ -82,8 +82,9 @@ uint64_t stress_random_period(const struct perf_event_attr *attr, enum stress_so
 	/* An NMI of the debug kernel takes tens of thousands of instructions. */
 	uint64_t least = source == STRESS_IBS_FETCH ? 4000 : 16000;
 
+	/* Each PEBS event has its own NMIs, and together they must leave time for the task. */
 	if (attr->freq)
-		return throttles ? 1000 : 2000 + stress_below(8000);
+		return throttles ? 1000 : (2000 + stress_below(8000)) / (is_ibs ? 1 : 4);
 	if (!is_ibs && is_large_pebs(attr))
 		least = attr->exclude_kernel ? 100 : 4000;
 	else if (throttles && stress_one_in(2))
