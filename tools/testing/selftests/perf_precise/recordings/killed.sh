@@ -59,7 +59,8 @@ check_fix "killed in the second file of --switch-output" stock='incompatible fil
 	decodes switch.data
 check "stock perf reads the finished one" as_stock switch.data.*
 # Whether the header still fits depends on the size of the write that failed, in either perf.
-[ -n "${STOCK:-}" ] || check "a full disk" decodes full.data '^$|unfinished|truncated'
+# If it does, all that may be said is that the small ring lost samples.
+[ -n "${STOCK:-}" ] || check "a full disk" decodes full.data '^$|unfinished|truncated|to a full buffer'
 check_fix "killed, with a tracepoint" stock="$finds_unfinished" has_tracepoint trace.data \
 	'sched:sched_process_exec: filename=/bin/true' unfinished
 
