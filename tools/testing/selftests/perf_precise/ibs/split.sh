@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# Usage: split.sh [PAGES]
 # Several pseudo events from one unit, on either kernel. Stock perf reads the files.
 
 # shellcheck source=tools/testing/selftests/perf_precise/lib/guest.sh disable=SC2154
@@ -7,6 +8,8 @@
 
 events=ibs_op:LOAD,ibs_op:MISPREDICTED_BRANCH,ibs_op:DATA_CACHE_MISS
 work=(work 60000 branches chase)
+# A distribution's kernel runs more code, and its samples would overflow the default.
+small_ring=${1:-32}
 loads='/^op/ && / (load|prefetch) /'
 
 all_three_are_right() {
@@ -52,7 +55,7 @@ check 'with -z' splits -z
 check 'with --threads' splits -a --threads
 check 'with --overwrite' splits --overwrite
 check 'with --aio' splits --aio
-check 'with records that wrap around a small ring' splits -m 32 -g -d -R
+check 'with records that wrap around a small ring' splits -m "$small_ring" -g -d -R
 check 'through a pipe' splits_in_pipe
 
 # Each unit samples the other's NMIs, so a period shorter than those would be throttled.

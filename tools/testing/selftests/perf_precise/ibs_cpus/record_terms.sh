@@ -10,7 +10,7 @@ rounds=40
 
 # run NAME ARGUMENT...: leaves perf's messages in NAME.log, and the truth in NAME.truth.
 run() {
-	! with_truth perf "${@:2}" misses $rounds 2>"$1.log" || mv truth.part "$1.truth"
+	! with_truth perf "${@:2}" misses "$rounds" 2>"$1.log" || mv truth.part "$1.truth"
 }
 
 record() {

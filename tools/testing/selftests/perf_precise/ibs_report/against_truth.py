@@ -18,7 +18,7 @@ HAS_FETCH_L2_MISS = cpu.startswith('zen') or cpu == 'fam15h'
 MILAN = cpu == 'zen3'
 FROM_ZEN4 = cpu in ('zen4', 'zen5', 'zen6')
 # What keeps an access from having TLB bits
-NO_TLB_BITS = {'invalid_linear', 'invalid_physical'} if cpu in ('zen5', 'zen6') else {'invalid_linear'}
+NO_TLB_BITS = {'invalid_linear'} | ({'invalid_physical'} if cpu in ('zen5', 'zen6') else set())
 # The cycles that the model gives an op and a fetch that never stall
 PIPELINE_DEPTH = 8
 FETCH_HIT = 4

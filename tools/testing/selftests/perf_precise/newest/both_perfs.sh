@@ -63,7 +63,7 @@ read_alike() {
 
 # If a sample comes after the record with its user frames, the newer perf shows a cookie for them.
 chains_alike() {
-	samples newest-perf "$1" $basic --no-inline >theirs && samples perf "$1" $basic --no-inline >ours &&
+	samples newest-perf "$1" "$basic" --no-inline >theirs && samples perf "$1" "$basic" --no-inline >ours &&
 		holds "$(grep -c '^40' theirs) >= 12" &&
 		equal "$(diff theirs ours | grep -E '^(<|[0-9]+a)' | grep -vE '^< [0-9a-f]+0000000[01]$')" ''
 }
@@ -85,7 +85,7 @@ decoded() {
 check_filter() {
 	check "$1 keeps the right samples" is_true "$1" '/ seen$/'
 	check "and the hardware drops the others" equal "$(awk "/ seen\$/ && !($2)" "$1.truth")" ''
-	check "our perf reads them" read_alike "$1" $basic
+	check "our perf reads them" read_alike "$1" "$basic"
 }
 
 check_ibs() {
@@ -95,11 +95,11 @@ check_ibs() {
 	check 'fetch samples are true' is_true fetches '/ seen$/'
 	check ':u is true' is_true user '/ seen$/'
 	check 'its dump has the page walks' decoded ops 'DcL2TlbMiss 1.*LinAddrValid 1 DcPhyAddrValid 1' "$valid"
-	check 'our perf reads the ops, with their call chains' read_alike ops $basic,addr,weight --no-inline
+	check 'our perf reads the ops, with their call chains' read_alike ops "$basic,addr,weight" --no-inline
 	check 'their registers' dumps_alike ops '^(ibs_op_ctl|ibs_op_data|Ibs[A-Za-z]+):.*'
-	check 'the compressed fetches' read_alike fetches $basic
+	check 'the compressed fetches' read_alike fetches "$basic"
 	check 'their registers' dumps_alike fetches '^(ibs_fetch_ctl|ic_ibs_ext_ctl|Ibs[A-Za-z]+):.*'
-	check 'and :u' read_alike user $basic
+	check 'and :u' read_alike user "$basic"
 	[[ $1 == zen[56] ]] || return 0
 
 	check 'its dump has their page size' \
@@ -117,10 +117,10 @@ check_ibs() {
 check_pt() {
 	check 'PEBS samples are true' is_true pebs '/ pebs /'
 	check 'so are those in a trace' is_true via-pt '/ pebs /' --itrace=o
-	check 'our perf reads the same branches' read_alike trace $basic,flags,addr --itrace=be
-	check 'instructions' read_alike trace $basic --itrace=i7ie
-	check 'PEBS samples' read_alike pebs $basic,addr
-	check 'and those in a trace' read_alike via-pt $basic --itrace=oe
+	check 'our perf reads the same branches' read_alike trace "$basic,flags,addr" --itrace=be
+	check 'instructions' read_alike trace "$basic" --itrace=i7ie
+	check 'PEBS samples' read_alike pebs "$basic,addr"
+	check 'and those in a trace' read_alike via-pt "$basic" --itrace=oe
 	check 'and call chains whose user part was deferred' chains_alike deferred
 }
 
