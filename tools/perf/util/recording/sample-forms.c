@@ -39,8 +39,9 @@ static int find_regs(struct evsel *evsel, const union perf_event *event, u64 typ
 	err = evsel__parse_sample(evsel, (void *)copy, &sample);
 	evsel->core.attr.sample_type = whole_type;
 
-	regs = type & PERF_SAMPLE_REGS_INTR ? sample.intr_regs : sample.user_regs;
-	if (!err && regs->regs) {
+	regs = type & PERF_SAMPLE_REGS_INTR ? perf_sample__intr_regs(&sample) :
+					      perf_sample__user_regs(&sample);
+	if (!err && regs && regs->regs) {
 		*start = (char *)regs->regs - copy;
 		*end = *start + hweight64(regs->mask) * sizeof(u64);
 	}
