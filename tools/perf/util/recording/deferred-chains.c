@@ -81,6 +81,7 @@ static size_t held__size(const struct held *held)
 static void held__delete(struct held *held)
 {
 	free(held->event);
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): no entry of a list is at NULL */
 	free(held);
 }
 
@@ -267,6 +268,7 @@ static int drain(struct perf_session *session, struct deferred_chains *chains)
 	while (!err && !list_empty(&chains->queue)) {
 		struct held *held = list_first_entry(&chains->queue, struct held, node);
 		bool is_full = chains->queue_size > MAX_HELD_SIZE;
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed entry has left the queue */
 		struct task *task = held->task;
 
 		if (task && task->has_exited &&

@@ -104,7 +104,7 @@ static void adopt_off_cpu(struct recording *recording, struct evsel *evsel)
 	__u64 *type = &evsel->core.attr.sample_type;
 
 	if (recording->off_cpu || !evsel__is_bpf_output(evsel) || !evsel->name ||
-	    strcmp(evsel->name, OFFCPU_EVENT) ||
+	    strcmp(evsel->name, OFFCPU_EVENT) != 0 ||
 	    (*type & ~(OFFCPU_SAMPLE_TYPES & ~PERF_SAMPLE_CALLCHAIN)) != PERF_SAMPLE_RAW)
 		return;
 

@@ -29,6 +29,7 @@ static int keep_ring(int fd, void *ring)
 		errno = ENOMEM;
 		return -1;
 	}
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the array has just grown to @fd */
 	if (rings[fd])
 		munmap(rings[fd], RING_SIZE);
 	rings[fd] = ring;

@@ -228,7 +228,7 @@ int main(int argc, char **argv)
 	check_periods("ibs_op", "");
 	check_periods("ibs_op", "cnt_ctl=1");
 	check_periods("ibs_fetch", "rand_en=1");
-	if (argc < 2 || strcmp(argv[1], "slow"))
+	if (argc < 2 || strcmp(argv[1], "slow") != 0)
 		check_same_period();
 	check_filters();
 	tap_check(nr_running(MAX_EVENTS + 1, "", "") == MAX_EVENTS, "a unit takes eight events");
