@@ -85,8 +85,9 @@ uint64_t stress_random_period(const struct perf_event_attr *attr, enum stress_so
 	/* Each PEBS event has its own NMIs, and together they must leave time for the task. */
 	if (attr->freq)
 		return throttles ? 1000 : (2000 + stress_below(8000)) / (is_ibs ? 1 : 4);
+	/* Reading a sample takes some hundred instructions, and must not cause several more. */
 	if (!is_ibs && is_large_pebs(attr))
-		least = attr->exclude_kernel ? 100 : 4000;
+		least = attr->exclude_kernel ? 500 : 4000;
 	else if (throttles && stress_one_in(2))
 		return source == STRESS_IBS_FETCH ? LEAST_FETCH_PERIOD : LEAST_OP_PERIOD;
 	else if (!is_ibs && attr->exclude_kernel)
