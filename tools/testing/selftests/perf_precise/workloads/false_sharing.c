@@ -13,7 +13,8 @@
 
 #include "event.h"
 
-#define ROUND_STEPS	2000
+/* A round outlasts a CPU's turn in the model, or the threads might not meet in it. */
+#define ROUND_STEPS	15000
 
 struct thread {
 	int cpu;
