@@ -107,7 +107,9 @@ static void read_record(const struct perf_event_header *header)
 		break;
 	case PERF_RECORD_AUX:
 		known_event(sample_id->id)->truncated |= words[2] & PERF_AUX_FLAG_TRUNCATED;
-		known_event(sample_id->id)->traced_cpus |= 1 << sample_id->cpu;
+		/* A CPU that could not start, as its sink was busy, has no trace and needs no ID. */
+		if (words[1])
+			known_event(sample_id->id)->traced_cpus |= 1 << sample_id->cpu;
 		break;
 	case PERF_RECORD_AUX_OUTPUT_HW_ID:
 		*stress_add(stress_log->hw_ids) = (struct stress_hw_id){
