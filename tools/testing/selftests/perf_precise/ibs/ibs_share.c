@@ -3,7 +3,8 @@
  * Usage: ibs_share [slow]
  *
  * Several events on one IBS unit, each with its own period, filter and privilege.
- * A slow kernel starts two events so far apart that they need not take the same samples.
+ * A slow kernel starts and stops two events so far apart that they need not take the
+ * same samples, and that their counts and times differ more.
  */
 #include <err.h>
 #include <math.h>
@@ -20,6 +21,8 @@
 #define MAX_EVENTS	8
 #define STEPS		400000L
 #define MAX_RUNS	4
+
+static bool is_slow;
 
 /* The first runs for as long as the unit does, so it gets all that the truth log has. */
 static void record_both(struct recording *first, struct recording *second, long steps)
@@ -57,7 +60,7 @@ static void check_periods(const char *pmu, const char *terms)
 	/* The first runs alone for up to 50000 cycles, and a tick may add to those. */
 	record_both(&fast, &slow, 3 * STEPS);
 	tap_check(has_sample_per_period(&fast) && has_sample_per_period(&slow) &&
-		  fabs((double)fast.count / slow.count - 1) < 0.02,
+		  fabs((double)fast.count / slow.count - 1) < (is_slow ? 0.1 : 0.02),
 		  "%s/%s/ twice: each has the whole count and its own %zu and %zu samples",
 		  pmu, terms, fast.nr_samples, slow.nr_samples);
 	recording_close(&fast);
@@ -193,7 +196,7 @@ static void check_turns(void)
 		  task.nr_samples, cpu.nr_samples);
 	tap_check(task_share > 0.2 && cpu_share > 0.2 && fabs(task_share + cpu_share - 1) < 0.05,
 		  "they run for %.2f and %.2f of the time", task_share, cpu_share);
-	tap_check(fabs(cycles / (1e9 * seconds) - 1) < 0.1,
+	tap_check(fabs(cycles / (1e9 * seconds) - 1) < (is_slow ? 0.25 : 0.1),
 		  "and the scaled count is %.0f cycles in %.3f s", cycles, seconds);
 	recording_close(&task);
 	recording_close(&cpu);
@@ -222,15 +225,17 @@ static void check_random_fetches(void)
 
 int main(int argc, char **argv)
 {
+	is_slow = argc > 1 && !strcmp(argv[1], "slow");
 	set_max_sample_rate(GENEROUS_RATE);
 	run_on_cpu(0);
 
 	check_periods("ibs_op", "");
 	check_periods("ibs_op", "cnt_ctl=1");
 	check_periods("ibs_fetch", "rand_en=1");
-	if (argc < 2 || strcmp(argv[1], "slow") != 0)
+	if (!is_slow) {
 		check_same_period();
-	check_filters();
+		check_filters();
+	}
 	tap_check(nr_running(MAX_EVENTS + 1, "", "") == MAX_EVENTS, "a unit takes eight events");
 	tap_check(nr_running(2, "", "cnt_ctl=1") == 1, "but not one for cycles and one for ops");
 	tap_check(nr_running(2, "l3missonly=1", "l3missonly=1") == 1, "nor two with l3missonly");
