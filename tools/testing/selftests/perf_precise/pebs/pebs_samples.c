@@ -109,7 +109,8 @@ static void test_kernel_mode(void)
 	pebs_session_open(&session);
 	pebs_session_add_many(&session, 2, attr, false);
 	pebs_session_start(&session);
-	for (int i = 0; i < 300; i++) {
+	/* On the debug kernel, twice as many calls would fill the ring. */
+	for (int i = 0; i < 150; i++) {
 		pebs_work(1);
 		event_read(session.events[0].fd);
 	}
