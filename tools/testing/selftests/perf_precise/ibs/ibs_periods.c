@@ -77,7 +77,8 @@ static void check_counting(const char *terms, uint64_t core_event, const char *w
 	core.config = core_event;
 	core.disabled = 0;
 	counter = event_open(&core, 0, -1, -1);
-	recording_open(&recording, event_attr("ibs_op", terms, MAX_COUNT, FIELDS));
+	/* The period must not end, even if a tick of the debug kernel adds to the work. */
+	recording_open(&recording, event_attr("ibs_op", terms, 4 * MAX_COUNT, FIELDS));
 	counted = -event_read(counter);
 	recording_start(&recording);
 	unpredictable_branches(45000);
