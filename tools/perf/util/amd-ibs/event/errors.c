@@ -43,9 +43,10 @@ static const char *check_filter(const struct evsel *evsel, const struct perf_eve
 		return "This kernel would ignore the filter. Without perf-precise's kernel\n"
 		       "patches, pseudo events and ldlat work only in perf record and top.";
 	if (!amd_ibs_hw_filter__standing_in(ibs, attr))
-		return "This kernel would ignore the filter. By itself it applies only ldlat from 128\n"
-		       "to 2049, and on Zen 6 strmst and fetchlat from 128 to 1920. Without\n"
-		       "perf-precise's kernel patches, the rest works only in perf record and top.";
+		return "This kernel would ignore the filter. By itself it applies\n"
+		       "only ldlat from 128 to 2049, and on Zen 6 strmst and fetchlat from 128\n"
+		       "to 1920. Without perf-precise's kernel patches, the rest works only in\n"
+		       "perf record and top.";
 	if (!attr->sample_period && !(attr->read_format & PERF_FORMAT_LOST))
 		return "With this kernel, only perf stat without BPF can count a filtered event.";
 	return NULL;
