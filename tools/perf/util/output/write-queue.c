@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <signal.h>
-
+#include "helper-thread.h"
 #include "write-queue.h"
 
 int write_queue__wait_turn(struct write_queue *queue, u64 nr)
@@ -72,31 +71,19 @@ int write_queue__drain(struct write_queue *queue)
 void write_queue__init(struct write_queue *queue, write_queue_write_t write, int nr_buffers,
 		       int nr_threads)
 {
-	sigset_t blocked, old;
-
 	*queue = (struct write_queue){ .write = write, .nr_buffers = nr_buffers };
 	mutex_init(&queue->lock);
 	cond_init(&queue->has_work);
 	cond_init(&queue->has_written);
 
-	/*
-	 * The threads inherit this mask, which leaves signals such as SIGINT to the main
-	 * thread. The two exceptions are sent to the thread whose write caused them.
-	 */
-	sigfillset(&blocked);
-	sigdelset(&blocked, SIGPIPE);
-	sigdelset(&blocked, SIGXFSZ);
-	pthread_sigmask(SIG_BLOCK, &blocked, &old);
-
 	while (queue->nr_threads < nr_threads && queue->nr_threads < WRITE_QUEUE_MAX_THREADS) {
 		struct write_queue_thread *thread = &queue->threads[queue->nr_threads];
 
 		thread->queue = queue;
-		if (pthread_create(&thread->id, NULL, thread_main, thread))
+		if (helper_thread__start(&thread->id, thread_main, thread))
 			break;
 		queue->nr_threads++;
 	}
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
 
 int write_queue__exit(struct write_queue *queue)
