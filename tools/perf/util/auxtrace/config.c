@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 #include <sys/resource.h>
+#include <linux/kernel.h>
 
 #include "util/config.h"
 #include "util/debug.h"
@@ -17,27 +18,38 @@
  */
 #define MIN_MEMORY_LIMIT	(1024 * 1024 * 1024)
 
+/* This is large enough to make light of starting a decoder, and its stream stays in the cache. */
+#define DEFAULT_CHUNK_SIZE	(128 << 10)
+
+/* More than this only take up memory. */
+#define MAX_THREADS		1024
+
 struct settings {
 	bool	read, disabled, low_on_memory;
-	int	threads;
+	int	threads, chunk_size;
 };
+
+static void read_count(const char *name, const char *value, int *count)
+{
+	char *end = NULL;
+	long number = value ? strtol(value, &end, 10) : 0;
+
+	if (number < 1 || number > INT_MAX || *end)
+		pr_warning("Ignoring %s: '%s' is not a number above 0.\n", name, value ?: "");
+	else
+		*count = number;
+}
 
 static int read_setting(const char *name, const char *value, void *data)
 {
 	struct settings *settings = data;
 
-	if (!strcmp(name, "itrace.fast-path")) {
+	if (!strcmp(name, "itrace.fast-path"))
 		settings->disabled = !perf_config_bool(name, value);
-	} else if (!strcmp(name, "itrace.threads")) {
-		char *end = NULL;
-		long threads = value ? strtol(value, &end, 10) : 0;
-
-		if (threads < 1 || threads > INT_MAX || *end)
-			pr_warning("Ignoring %s: '%s' is not a number above 0.\n", name,
-				   value ?: "");
-		else
-			settings->threads = threads;
-	}
+	else if (!strcmp(name, "itrace.threads"))
+		read_count(name, value, &settings->threads);
+	else if (!strcmp(name, "itrace.chunk-size"))
+		read_count(name, value, &settings->chunk_size);
 	return 0;
 }
 
@@ -74,10 +86,15 @@ int fast_path__threads(void)
 	cpu_set_t allowed;
 
 	if (get_settings()->threads)
-		return get_settings()->threads;
+		return min(get_settings()->threads, MAX_THREADS);
 	if (sched_getaffinity(0, sizeof(allowed), &allowed))
 		return sysconf(_SC_NPROCESSORS_ONLN);
 	return CPU_COUNT(&allowed);
+}
+
+u64 fast_path__chunk_size(void)
+{
+	return get_settings()->chunk_size ?: DEFAULT_CHUNK_SIZE;
 }
 
 void fast_path__report(const char *layer, const char *unit, const struct fast_path_tally *tally)

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The settings that the fast paths for traces share, which are itrace.fast-path
- * and itrace.threads in perf config, and the statistics that each prints with
- * -v.
+ * The settings that the fast paths for traces share, which are those of the
+ * section "itrace" in perf config, and the statistics that each prints with -v.
  *
  * Every fast path must ask here before it starts, and give the same output
  * whether it runs or not. The settings are read once, on first use.
@@ -17,6 +16,9 @@ const char *fast_path__obstacle(void);
 
 /* Returns how many threads may run, including the main one. */
 int fast_path__threads(void);
+
+/* Returns how many bytes of trace a worker takes at a time. */
+u64 fast_path__chunk_size(void);
 
 struct fast_path_tally {
 	const char	*obstacle;	/* why the fast path was not used, or NULL */

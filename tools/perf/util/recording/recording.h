@@ -133,6 +133,16 @@ struct recording {
 		} payload;
 	} pipe;
 
+	/* What a command can tell the decoding engine, before it processes the events. */
+	struct {
+		/* If this is set, it gets the whole trace, and no samples are made. */
+		struct itrace_counter	*counter;
+		bool			is_counted;	/* the engine sets this once it has */
+		/* These let more of the work go on in parallel. */
+		bool			ignores_order;	/* of the samples of different CPUs */
+		bool			ignores_cycles;	/* of a sample, for its IPC */
+	} itrace;
+
 	/* Each of these is NULL or a single allocation, which is freed with the session. */
 	struct auxtrace_progress	*auxtrace_progress;
 	struct ibs_derive		*ibs_derive;

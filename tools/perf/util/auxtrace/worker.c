@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+
+#include "worker.h"
+
+#define SHORT_STREAM	(8 << 10)
+/* A chunk rarely needs half of this. Pages that it does not touch cost nothing. */
+#define LONG_STREAM	(512 << 10)
+
+struct worker_stream {
+	struct itrace_stream	stream;
+	struct itrace_worker	*worker;
+	struct list_head	node;
+	struct itrace_item	items[LONG_STREAM + ITRACE_STREAM_SLACK];
+};
+
+void itrace_worker__init(struct itrace_worker *worker, const struct itrace_engine_params *params)
+{
+	*worker = (struct itrace_worker){ .params = params, .reader.blocks = params->blocks };
+	INIT_LIST_HEAD(&worker->caches);
+	INIT_LIST_HEAD(&worker->spare_streams);
+	mutex_init(&worker->lock);
+}
+
+void itrace_worker__exit(struct itrace_worker *worker)
+{
+	struct worker_stream *stream, *next_stream;
+	struct itrace_runs *runs, *next_runs;
+
+	list_for_each_entry_safe(stream, next_stream, &worker->spare_streams, node)
+		free(stream);
+	list_for_each_entry_safe(runs, next_runs, &worker->caches, node)
+		itrace_runs__delete(runs);
+	arena__clear(&worker->reader.arena);
+	mutex_destroy(&worker->lock);
+}
+
+static void note_error(struct itrace_worker *worker, int err)
+{
+	worker->error = worker->error ?: err;
+}
+
+/* Returns the cache for a new stream. A full one is freed once no stream refers to it. */
+static struct itrace_runs *current_cache(struct itrace_worker *worker)
+{
+	struct itrace_runs *runs, *next;
+
+	list_for_each_entry_safe(runs, next, &worker->caches, node) {
+		if (runs->nr_streams || !itrace_runs__is_full(runs))
+			continue;
+
+		if (worker->counts)
+			note_error(worker, worker->params->counter->drop_runs(worker->counts));
+		list_del(&runs->node);
+		itrace_runs__delete(runs);
+	}
+
+	runs = list_first_entry_or_null(&worker->caches, struct itrace_runs, node);
+	if (runs && !itrace_runs__is_full(runs))
+		return runs;
+
+	runs = itrace_runs__new(&worker->reader, worker->params->rules);
+	if (runs)
+		list_add(&runs->node, &worker->caches);
+	return runs;
+}
+
+static struct worker_stream *take_spare(struct itrace_worker *worker)
+{
+	struct worker_stream *spare;
+
+	spare = list_first_entry_or_null(&worker->spare_streams, struct worker_stream, node);
+	if (!spare)
+		return malloc(sizeof(*spare));
+
+	list_del(&spare->node);
+	return spare;
+}
+
+struct itrace_stream *itrace_worker__get_stream(struct itrace_worker *worker, bool is_short)
+{
+	struct worker_stream *new = NULL;
+	struct itrace_runs *runs;
+
+	mutex_lock(&worker->lock);
+	runs = current_cache(worker);
+	if (runs)
+		new = take_spare(worker);
+	if (new)
+		runs->nr_streams++;
+	mutex_unlock(&worker->lock);
+	if (!new)
+		return NULL;
+
+	new->worker = worker;
+	new->stream = (struct itrace_stream){
+		.items = new->items,
+		.end = new->items,
+		.limit = new->items + (is_short ? SHORT_STREAM : LONG_STREAM),
+		.runs = runs,
+	};
+	return &new->stream;
+}
+
+void itrace_worker__put_stream(struct itrace_stream *stream)
+{
+	struct worker_stream *old;
+
+	if (!stream)
+		return;
+
+	old = container_of(stream, struct worker_stream, stream);
+	mutex_lock(&old->worker->lock);
+	stream->runs->nr_streams--;
+	list_add(&old->node, &old->worker->spare_streams);
+	mutex_unlock(&old->worker->lock);
+}
+
+void itrace_worker__count(struct itrace_worker *worker, const struct itrace_stream *stream)
+{
+	struct itrace_counter *counter = worker->params->counter;
+
+	worker->counts = worker->counts ?: counter->begin(counter);
+	note_error(worker, worker->counts ? counter->count(worker->counts, stream) : -ENOMEM);
+}
+
+int itrace_worker__end_counting(struct itrace_worker *worker)
+{
+	struct itrace_counter *counter = worker->params->counter;
+
+	if (worker->counts)
+		note_error(worker, counter->end(counter, worker->counts));
+	worker->counts = NULL;
+	return worker->error;
+}
