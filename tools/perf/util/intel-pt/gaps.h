@@ -52,19 +52,6 @@ void pt_gaps__open(struct pt_gaps *gaps, struct pt_queue_gaps *queue, enum pt_ga
 void pt_gaps__advance(struct pt_gaps *gaps, struct pt_queue_gaps *queue, u64 now);
 
 /*
- * The fast path does not call pt_gaps__advance(), so it must stop where an open
- * gap can end. Returns that time, or @until if that is earlier.
- */
-static inline u64 pt_queue_gaps__limit(const struct pt_queue_gaps *queue, u64 until)
-{
-	for (int cause = 0; cause < PT_GAP_CAUSES; cause++) {
-		if (queue->open[cause].nr && queue->open[cause].start < until)
-			until = queue->open[cause].start + 1;
-	}
-	return until;
-}
-
-/*
  * Prints the summary if there were any gaps. It gives their share of the traced
  * time only if @whole_trace says that all of the trace was decoded.
  */

@@ -1,108 +1,290 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdbool.h>
-#include <string.h>
-#include <internal/rc_check.h>
+#include <errno.h>
 
-#include "util/intel-pt-decoder/intel-pt-insn-decoder.h"
-#include "code.h"
-#include "util/machine.h"
+#include "util/dso.h"
+#include "util/event.h"
 #include "util/map.h"
-#include "util/maps.h"
-#include "util/thread.h"
+#include "util/session.h"
+#include "code.h"
+#include "x86.h"
 
-static void clear_blocks(struct pt_blocks *blocks)
+/* The result of looking for a block that only the session can tell about. */
+#define ASK_SESSION	1
+
+static void update_view(struct pt_code *code)
 {
-	pt_blocks__clear(blocks);
-	/* The map cache of every queue points to the freed images, so invalidate them all. */
-	sideband_gen.tasks++;
+	const struct pt_source *source = code->source;
+	/* A trace without times is decoded against what was mapped last. */
+	u64 time = source->shared->has_times ? code->view_time : ITRACE_END_OF_TIME;
+
+	if (source->cpu == -1)
+		itrace_view__of_thread(&code->view, source->tid, time);
+	else
+		itrace_view__of_cpu(&code->view, source->cpu, time);
 }
 
-/*
- * The queues need not be told. The TEXT_POKE record also invalidates their map
- * caches, and with those the pointers to blocks that they hold.
- */
-void pt_code__text_poke(struct pt_code *code, u64 addr, u64 size)
+void pt_code__init(struct pt_code *code, struct pt_source *source)
 {
-	struct map *map = maps__find(machine__kernel_maps(code->machine), addr);
-
-	if (map)
-		pt_blocks__invalidate(&code->kernel, map__dso(map), map__map_ip(map, addr), size);
-	map__put(map);
+	*code = (struct pt_code){
+		.source = source,
+		.lost_switches = __atomic_load_n(&source->lost_switches, __ATOMIC_RELAXED),
+	};
+	itrace_view__init(&code->view, &source->shared->timeline, 0);
 }
 
-void pt_space__enter(struct pt_space *space, struct thread *thread)
+void pt_code__resume(struct pt_code *code, bool is_joined)
 {
-	struct pt_code *code = space->code;
+	struct pt_source *source = code->source;
+	const struct itrace_timeline *timeline = &source->shared->timeline;
 
-	if (unlikely(pt_blocks__is_full(&code->kernel)))
-		clear_blocks(&code->kernel);
-	if (unlikely(pt_blocks__is_full(&code->user)))
-		clear_blocks(&code->user);
+	code->is_joined = is_joined;
+	code->view.kernel_start = source->shared->kernel_start;
+	if (is_joined)
+		__atomic_store_n(&source->lost_switches, code->lost_switches, __ATOMIC_RELAXED);
 
-	/*
-	 * A thread's maps can change without any record: it takes those of its
-	 * leader when a context switch first tells which process it belongs to.
-	 */
-	if (!map_cache__is_current(&space->map_cache) ||
-	    !RC_CHK_EQUAL(space->map_cache.thread, thread) || space->maps != thread__maps(thread)) {
-		map_cache__reset(&space->map_cache, thread);
-		space->maps = thread__maps(thread);
-		memset(space->calls, 0, sizeof(space->calls));
+	if (source->shared->has_chunks) {
+		if (!code->view.until)
+			update_view(code);
+	} else if (source->slice) {
+		pid_t pid = source->slice->thread ? source->slice->pid : -1;
+
+		if (pid != code->view.pid || code->nr_records != timeline->nr_records ||
+		    !code->view.until)
+			itrace_view__of_process(&code->view, pid, ITRACE_END_OF_TIME);
+		code->nr_records = timeline->nr_records;
 	}
 }
 
-struct pt_image *pt_space__open_image(struct pt_space *space, struct map_cache_entry *entry)
+static void move_view(struct pt_code *code, u64 time)
 {
-	struct pt_code *code = space->code;
-	bool in_kernel = entry->cpumode == PERF_RECORD_MISC_KERNEL;
-
-	/* Leave out a map that spans user and kernel addresses, as no link may cross them. */
-	if (entry->start < code->kernel_start && entry->size > code->kernel_start - entry->start)
-		return NULL;
-
-	entry->priv = pt_blocks__image(in_kernel ? &code->kernel : &code->user, code->machine,
-				       entry->map);
-	return entry->priv;
+	code->view_time = max(code->view_time, time);
+	if (code->view_time >= code->view.until && code->source->shared->has_chunks)
+		update_view(code);
 }
 
-struct pt_block_ref pt_space__follow(struct pt_space *space, struct pt_block_ref from, bool taken)
+void pt_code__follow_time(struct pt_code *code, u64 timestamp)
 {
-	struct pt_block *block = from.block;
-	u64 ip = from.base + block->offset + pt_block__size(block) + (taken ? block->rel : 0);
-	bool from_kernel = from.base >= space->code->kernel_start;
-	bool to_kernel = ip >= space->code->kernel_start;
-	struct pt_block_ref to = { .block = NULL };
-
-	if (from_kernel != to_kernel)
-		return to;
-
-	to = pt_space__find(space, ip);
-	if (to.base == from.base)
-		block->next[taken] = to.block;
-	return to;
+	code->timestamp = max(code->timestamp, timestamp);
+	move_view(code, code->timestamp);
 }
 
-bool pt_space__walk_insn(struct pt_space *space, struct intel_pt_insn *insn, u64 *insn_cnt, u64 *ip,
-			 u64 to_ip, u64 max_insn_cnt)
+static bool is_task_switch(const struct pt_code *code, const struct intel_pt_state *state)
 {
-	const struct pt_block *block = pt_space__find(space, *ip).block;
-	unsigned int nr = 1, at = 0;
-	const u8 *lengths;
+	u64 switch_ip = code->source->shared->rules.stops[0];
 
-	if (!block)
+	return switch_ip && state->to_ip == switch_ip && state->from_ip && !code->lost_switches &&
+	       state->type & INTEL_PT_BRANCH && !(state->flags & (INTEL_PT_ASYNC | INTEL_PT_ABORT_TX)) &&
+	       !(intel_pt_insn_type(state->insn_op) & (PERF_IP_FLAG_CONDITIONAL | PERF_IP_FLAG_INTERRUPT));
+}
+
+void pt_code__follow_step(struct pt_code *code, const struct intel_pt_state *state)
+{
+	const struct pt_shared *shared = code->source->shared;
+	u64 kernel_start = shared->kernel_start;
+
+	if (!shared->has_chunks || !shared->has_times)
+		return;
+
+	if (state->err) {
+		code->timestamp = state->est_timestamp;
+		if (shared->makes_samples && shared->rules.stops[0] && state->from_ip >= kernel_start)
+			code->lost_switches = true;
+		return;
+	}
+
+	/* The kernel may have written records since the last timing packet, such as for an mmap. */
+	if ((!state->from_ip || state->from_ip >= kernel_start) && state->to_ip &&
+	    state->to_ip < kernel_start)
+		code->timestamp = state->est_timestamp;
+	pt_code__follow_time(code, state->timestamp);
+
+	if (shared->has_pebs && state->type & INTEL_PT_BLK_ITEMS && state->items.has_timestamp)
+		move_view(code, min_t(u64, state->items.timestamp, ITRACE_END_OF_TIME - 1));
+
+	if (is_task_switch(code, state)) {
+		u64 time = itrace_view__pending_switch(&code->view, code->source->cpu, code->view_time);
+
+		code->timestamp = time ?: code->timestamp;
+		move_view(code, time);
+	}
+}
+
+static void wake_workers(const struct pt_code *code)
+{
+	itrace_engine__wake(code->source->shared->engine);
+}
+
+const struct itrace_mapping *pt_code__find(struct pt_code *code, u64 addr)
+{
+	const struct itrace_mapping *mapping = itrace_view__find(&code->view, addr);
+
+	if (mapping || !code->is_joined)
+		return mapping;
+
+	mapping = itrace_view__resolve(&code->view, addr);
+	wake_workers(code);
+	return mapping ?: &itrace_unmapped;
+}
+
+bool pt_code__is_ready(struct pt_code *code, u64 addr, u64 *wait_until)
+{
+	const struct itrace_mapping *mapping = itrace_view__find(&code->view, addr);
+	const struct itrace_file *file = mapping && mapping->region ? mapping->region->file : NULL;
+
+	*wait_until = 0;
+	if (!file)
+		return mapping;
+
+	switch (itrace_file__state(file)) {
+	case ITRACE_FILE_UNBOUND:
+		*wait_until = file->first_time;
 		return false;
-
-	lengths = pt_block__lengths(block);
-	while (nr < block->nr_insns && nr != max_insn_cnt && *ip + at + lengths[nr - 1] != to_ip)
-		at += lengths[nr++ - 1];
-
-	pt_block__get_insn(block, at, lengths[nr - 1], insn);
-	if (nr < block->nr_insns && nr != max_insn_cnt) {
-		/* The walk has reached @to_ip, and the instruction there has not run yet. */
-		at += insn->length;
-		insn->length = 0;
+	case ITRACE_FILE_OPEN:
+	case ITRACE_FILE_MISSING:
+		return true;
+	case ITRACE_FILE_CLOSED:
+	case ITRACE_FILE_IN_KERNEL:
+	default:
+		return false;
 	}
-	*insn_cnt = nr;
-	*ip += at;
-	return true;
+}
+
+/* intel-pt.c reports an unreadable file the first few times, and from then on is silent. */
+static bool is_given_up(const struct itrace_file *file)
+{
+	struct dso *dso = file->map ? map__dso(file->map) : NULL;
+
+	return dso && dso__data(dso)->status == DSO_DATA_STATUS_ERROR &&
+	       dso__data(dso)->status_seen & 1U << DSO_DATA_STATUS_SEEN_ITRACE;
+}
+
+static void open_file(struct pt_code *code, u64 addr)
+{
+	struct pt_shared *shared = code->source->shared;
+	const struct itrace_mapping *mapping = pt_code__find(code, addr);
+	struct itrace_file *file = mapping->region ? mapping->region->file : NULL;
+
+	if (!file || itrace_file__state(file) != ITRACE_FILE_CLOSED)
+		return;
+
+	if (!itrace_file__open(file, &shared->timeline.session->machines.host, shared->makes_samples)) {
+		if (shared->makes_samples && !is_given_up(file))
+			return;
+		itrace_file__set_state(file, ITRACE_FILE_MISSING);
+	}
+	wake_workers(code);
+}
+
+/* Returns 0, ASK_SESSION, or the error for the ordinary decoder. */
+static int find_block(struct pt_code *code, u64 addr, const struct itrace_mapping **mapping,
+		      const struct itrace_block **block)
+{
+	const struct pt_shared *shared = code->source->shared;
+	const struct itrace_region *region;
+	u64 wait_until;
+
+	if (!shared->makes_samples && code->is_joined)
+		open_file(code, addr);
+	if (!pt_code__is_ready(code, addr, &wait_until))
+		return shared->makes_samples || !code->is_joined ? ASK_SESSION : -EINVAL;
+
+	*mapping = itrace_view__find(&code->view, addr);
+	region = (*mapping)->region;
+	if (!region)
+		return shared->has_chunks ? -EINVAL : ASK_SESSION;
+	if (itrace_file__state(region->file) == ITRACE_FILE_MISSING)
+		return shared->makes_samples ? -ENOENT : -EINVAL;
+
+	*block = itrace_block_reader__find(code->steps.stream->runs->reader, region,
+					   addr - (*mapping)->start,
+					   itrace_view__version(&code->view, region));
+	code->has_failed |= !*block;
+	return *block ? 0 : -EINVAL;
+}
+
+/* A walk to the next branch, or to one of the two limits that the ordinary decoder sets. */
+struct insn_walk {
+	u64			ip, to_ip;
+	u64			nr_insns, max_insns;
+	struct intel_pt_insn	*insn;
+};
+
+/* Walks @block. Returns true if the walk has ended in it. */
+static bool walk_block(struct insn_walk *walk, const struct itrace_block *block)
+{
+	bool has_branch = block->end != ITRACE_END_NONE && block->end != ITRACE_END_BAD;
+	const u8 *lengths = itrace_block__lengths(block);
+	unsigned int nr = 0, at = 0;
+
+	if (has_branch && walk->to_ip - walk->ip >= block->size &&
+	    (!walk->max_insns || walk->nr_insns + block->nr_insns <= walk->max_insns)) {
+		nr = block->nr_insns - 1;
+		at = itrace_block__last(block);
+		walk->nr_insns += nr;
+		walk->ip += at;
+	}
+
+	for (; nr < block->nr_insns; at += lengths[nr++]) {
+		if (++walk->nr_insns == walk->max_insns || (has_branch && nr + 1 == block->nr_insns)) {
+			pt_x86__get_insn(block, nr, at, walk->insn);
+			return true;
+		}
+		walk->ip += lengths[nr];
+		if (walk->to_ip && walk->ip == walk->to_ip)
+			return true;
+	}
+	return false;
+}
+
+static int walk_blocks(struct pt_code *code, struct insn_walk *walk)
+{
+	struct itrace_stream *stream = code->steps.stream;
+	bool has_ended = walk->to_ip && walk->ip == walk->to_ip;
+
+	while (!has_ended) {
+		const struct itrace_mapping *mapping;
+		const struct itrace_block *block;
+		u64 before = walk->nr_insns;
+		int ret = find_block(code, walk->ip, &mapping, &block);
+
+		if (ret)
+			return ret;
+
+		has_ended = walk_block(walk, block);
+		if (!code->source->shared->makes_samples) {
+			/* No real code is so long without a taken branch. */
+			if (stream->end > stream->limit + ITRACE_STREAM_SLACK / 2)
+				return -EINVAL;
+			code->has_failed |= !pt_steps__walk(&code->steps, mapping, block,
+							    walk->nr_insns - before);
+		}
+		if (!has_ended && block->end == ITRACE_END_BAD)
+			return -EINVAL;
+	}
+	return 0;
+}
+
+int pt_code__walk_insn(struct pt_code *code, struct intel_pt_insn *insn, u64 *insn_cnt, u64 *ip,
+		       u64 to_ip, u64 max_insn_cnt)
+{
+	struct insn_walk walk = { .ip = *ip, .to_ip = to_ip, .max_insns = max_insn_cnt, .insn = insn };
+	const struct intel_pt_params *params = &code->source->params;
+	int ret;
+
+	*insn = (struct intel_pt_insn){};
+	ret = walk_blocks(code, &walk);
+	if (ret != ASK_SESSION) {
+		*ip = walk.ip;
+		if (!ret)
+			*insn_cnt = walk.nr_insns;
+		return ret;
+	}
+
+	if (!code->is_joined) {
+		code->has_failed = true;
+		return -EINVAL;
+	}
+	ret = params->walk_insn(insn, insn_cnt, ip, to_ip, max_insn_cnt, params->data);
+	open_file(code, walk.ip);
+	return ret;
 }

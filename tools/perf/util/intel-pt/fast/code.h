@@ -1,104 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Finds the basic block at an address of the traced thread.
+ * The code that a decoder's trace is in. It follows the trace's time through the
+ * timeline, and walks the blocks for the ordinary decoder's steps.
  *
- * A session has one struct pt_code, which owns the blocks. Each queue looks at
- * it through a struct pt_space, the address space of the thread that the queue
- * is decoding. A look-up that gives no block is not an error: the ordinary
- * decoder then takes over.
+ * Where it is not known yet whether a file can be read, the callback of
+ * intel-pt.c takes the step. So all that can go wrong is reported just as it is
+ * without the fast path. Only the main thread can do that.
  */
 #ifndef __PERF_INTEL_PT_FAST_CODE_H
 #define __PERF_INTEL_PT_FAST_CODE_H
 
-#include <linux/perf_event.h>
+#include "source.h"
+#include "steps.h"
 
-#include "util/auxtrace/map-cache.h"
-#include "blocks.h"
-
-/* The code that all queues of a session share. */
 struct pt_code {
-	struct machine		*machine;
-	u64			kernel_start;
-	/* The ordinary decoder tracks context switches by the branches to these addresses. */
-	u64			switch_ips[2];
+	struct pt_source	*source;
+	struct pt_steps		steps;
+	bool			is_joined;	/* so that it may use the session */
+	bool			has_failed;	/* it needed the session in the middle of a step */
+
 	/*
-	 * Text pokes fill the kernel's cache with dead blocks. The two are
-	 * separate so that clearing it does not drop the user blocks too.
+	 * These two move as they do in intel-pt.c, so that a step sees the same records:
+	 * the time of the samples, which an estimate can take back, and its highest.
 	 */
-	struct pt_blocks	user, kernel;
+	u64			timestamp, view_time;
+	/* After an error in the kernel, intel-pt.c no longer waits for a switch's record. */
+	bool			lost_switches;
+
+	u64			nr_records;	/* of the timeline, when a view without time was set */
+	struct itrace_view	view;
 };
 
-/* A block, as it is mapped in one address space. */
-struct pt_block_ref {
-	struct pt_block	*block;		/* NULL if the ordinary decoder must take over */
-	u64		base;		/* the address at which its image is mapped */
-};
+void pt_code__init(struct pt_code *code, struct pt_source *source);
 
-#define PT_SPACE_CALLS	32
+/* Call this before going on with a trace, as the session may have moved on. */
+void pt_code__resume(struct pt_code *code, bool is_joined);
 
-/*
- * A recent call. The calling block links to the block after it, which saves the
- * return a look-up.
- */
-struct pt_call {
-	u64			return_ip;
-	struct pt_block_ref	ref;
-};
+/* Moves on to the time of a step, or to that which the walker has reached. */
+void pt_code__follow_step(struct pt_code *code, const struct intel_pt_state *state);
+void pt_code__follow_time(struct pt_code *code, u64 timestamp);
 
-/* The address space of the thread that a queue is decoding. */
-struct pt_space {
-	struct pt_code		*code;
-	struct maps		*maps;
-	struct map_cache	map_cache;
-	struct pt_call		calls[PT_SPACE_CALLS];	/* indexed by call depth */
-};
-
-/* Drops the blocks that a text poke of @size bytes at @addr makes stale. */
-void pt_code__text_poke(struct pt_code *code, u64 addr, u64 size);
+/* Returns the mapping at @addr, or NULL if only the main thread could find it. */
+const struct itrace_mapping *pt_code__find(struct pt_code *code, u64 addr);
 
 /*
- * Makes @space that of @thread. Call this before a look-up whenever the thread
- * may have changed or a record has been processed. It clears a cache that is
- * full, so pointers to blocks do not survive it.
+ * Returns true if any thread can walk the code at @addr. Otherwise *@wait_until is
+ * the time of a record that the session has to process first, or 0.
  */
-void pt_space__enter(struct pt_space *space, struct thread *thread);
+bool pt_code__is_ready(struct pt_code *code, u64 addr, u64 *wait_until);
 
-/* The slow path of pt_space__find(): finds the image of a map, and saves it in @entry. */
-struct pt_image *pt_space__open_image(struct pt_space *space, struct map_cache_entry *entry);
-
-static inline struct pt_block_ref pt_space__find(struct pt_space *space, u64 ip)
-{
-	struct pt_code *code = space->code;
-	bool in_kernel = ip >= code->kernel_start;
-	struct pt_block_ref ref = { .block = NULL };
-	struct map_cache_entry *entry;
-	struct pt_image *image;
-
-	if (unlikely(!ip || ip == code->switch_ips[0] || ip == code->switch_ips[1]))
-		return ref;
-
-	entry = map_cache__find(&space->map_cache,
-				in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, ip);
-	image = entry ? entry->priv ?: pt_space__open_image(space, entry) : NULL;
-	if (likely(image)) {
-		ref.base = entry->start;
-		ref.block = pt_blocks__find(in_kernel ? &code->kernel : &code->user, image,
-					    ip - entry->start);
-	}
-	return ref;
-}
-
-/*
- * Returns the block that runs after the direct branch of @from. If that is in
- * the same image, it is linked to @from for the next time.
- */
-struct pt_block_ref pt_space__follow(struct pt_space *space, struct pt_block_ref from, bool taken);
-
-/*
- * Does the job of the decoder's walk_insn callback from the cached blocks.
- * Returns false, and changes nothing, if there is no block at *@ip.
- */
-bool pt_space__walk_insn(struct pt_space *space, struct intel_pt_insn *insn, u64 *insn_cnt, u64 *ip,
-			 u64 to_ip, u64 max_insn_cnt);
+/* The ordinary decoder's walk_insn callback, for a step that is not in a guest. */
+int pt_code__walk_insn(struct pt_code *code, struct intel_pt_insn *insn, u64 *insn_cnt, u64 *ip,
+		       u64 to_ip, u64 max_insn_cnt);
 
 #endif /* __PERF_INTEL_PT_FAST_CODE_H */

@@ -1,186 +1,340 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <linux/zalloc.h>
 
 #include "util/auxtrace.h"
-#include "util/debug.h"
 #include "util/auxtrace/config.h"
-#include "fast.h"
-#include "packets.h"
-#include "walk.h"
-#include "util/session.h"
+#include "util/auxtrace/progress.h"
+#include "util/debug.h"
+#include "util/recording/recording.h"
 #include "util/sort.h"
+#include "fast.h"
+#include "replay.h"
+#include "x86.h"
+
+#define CTL_CYC_ENABLE	2
+
+/* With a sample for each branch, the main thread is the limit, and more would only take memory. */
+#define THREADS_FOR_SAMPLES	3
 
 struct pt_fast {
 	struct pt_fast_params	params;
-	struct pt_code		code;
-	struct fast_path_tally	tally;
-	bool			is_off;
+	struct pt_shared	shared;
+	struct itrace_blocks	blocks;
+	enum pt_replay_output	output;
+	bool			keeps_order;
+	const char		*walker_obstacle, *chunk_obstacle;
+	struct list_head	queues;
 };
 
 struct pt_fast_queue {
-	struct pt_fast	*fast;
-	bool		can_walk;
-	struct pt_walk	walk;
+	struct list_head	node;
+	struct pt_source	source;
+	struct pt_replay	replay;
 };
 
-struct pt_fast *pt_fast__new(const struct pt_fast_params *params)
-{
-	struct pt_fast *fast = zalloc(sizeof(*fast));
-
-	if (!fast)
-		return NULL;
-
-	fast->params = *params;
-	fast->code.machine = &params->session->machines.host;
-	fast->tally.obstacle = fast_path__obstacle();
-	if (params->opts->log)
-		fast->tally.obstacle = "--itrace=d";
-	else if (params->opts->vm_time_correlation)
-		fast->tally.obstacle = "--vm-time-correlation";
-	fast->is_off = fast->tally.obstacle;
-	return fast;
-}
-
-void pt_fast__delete(struct pt_fast *fast)
-{
-	if (!fast)
-		return;
-
-	fast_path__report("intel_pt", "instructions", &fast->tally);
-	pr_debug("intel_pt: decoded %" PRIu64 " basic blocks\n",
-		 fast->code.user.nr_decoded + fast->code.kernel.nr_decoded);
-	pt_blocks__clear(&fast->code.user);
-	pt_blocks__clear(&fast->code.kernel);
-	free(fast);
-}
-
-void pt_fast__set_kernel(struct pt_fast *fast, u64 kernel_start, u64 switch_ip, u64 ptss_ip)
-{
-	if (!fast)
-		return;
-
-	fast->code.kernel_start = kernel_start;
-	fast->code.switch_ips[0] = switch_ip;
-	fast->code.switch_ips[1] = ptss_ip;
-}
-
-void pt_fast__text_poke(struct pt_fast *fast, u64 addr, u64 size)
-{
-	if (fast)
-		pt_code__text_poke(&fast->code, addr, size);
-}
-
-/* Returns true if a sample is wanted for every instruction. */
-static bool has_period_1(const struct intel_pt_decoder *decoder)
+static bool has_period_1(const struct intel_pt_params *decoder)
 {
 	return decoder->period_type == INTEL_PT_PERIOD_INSTRUCTIONS && decoder->period == 1;
 }
 
-/* Returns why the walker cannot be used with these options, or NULL if it can. */
-static const char *walk_obstacle(const struct pt_fast_params *params,
-				 const struct intel_pt_decoder *decoder)
+/* Each of the next three returns why that cannot be used, or NULL if it can. */
+
+static const char *engine_obstacle(const struct pt_fast_params *params,
+				   const struct intel_pt_params *decoder)
+{
+	if (params->opts->log)
+		return "--itrace=d";
+	if (params->opts->vm_time_correlation)
+		return "--vm-time-correlation";
+	if (decoder->quick)
+		return "--itrace=q, or a trace without TNT";
+	return recording__of(params->session)->itrace.counter ? NULL : fast_path__obstacle();
+}
+
+static const char *walker_obstacle(const struct pt_fast_params *params,
+				   const struct intel_pt_params *decoder)
 {
 	const struct itrace_synth_opts *opts = params->opts;
 
 	if (!decoder->branch_enable)
 		return "the trace has no branches";
-	if (decoder->hop)
-		return "--itrace=q, or a trace without TNT";
-	if (decoder->period_type == INTEL_PT_PERIOD_MTC)
-		return "a period of MTC packets";
+	if (decoder->max_loops && decoder->max_loops < 2 * ITRACE_RUN_BLOCKS)
+		return "intel-pt.max-loops is too low";
 	if (has_period_1(decoder) && (opts->callchain || opts->last_branch || opts->cycles))
 		return "--itrace=g, l or y for every instruction";
 	if (params->branches.id && opts->last_branch && sort__mode == SORT_MODE__BRANCH)
 		return "--itrace=bl in a report by branches";
+	return fast_path__obstacle();
+}
+
+static const char *chunk_obstacle(const struct pt_fast *fast, const struct intel_pt_params *decoder)
+{
+	const struct pt_fast_params *params = &fast->params;
+	const struct itrace_synth_opts *opts = params->opts;
+	bool has_ipc = params->branches.id || params->instructions.id;
+
+	if (!fast->shared.makes_samples)
+		return NULL;
+	if (params->needs_session)
+		return params->needs_session;
+	if (decoder->branch_enable && fast->walker_obstacle)
+		return fast->walker_obstacle;
+	if (opts->initial_skip)
+		return "--itrace=s";
+	if (decoder->period_type == INTEL_PT_PERIOD_INSTRUCTIONS && !has_period_1(decoder))
+		return "a period of instructions";
+	if (!(decoder->ctl & CTL_CYC_ENABLE) &&
+	    (opts->cycles || (has_ipc && !recording__of(params->session)->itrace.ignores_cycles)))
+		return "cycles without CYC packets";
 	return NULL;
 }
 
-static enum pt_walk_output walk_output(const struct pt_fast_params *params,
-				       const struct intel_pt_decoder *decoder)
+static enum pt_replay_output replay_output(const struct pt_fast_params *params,
+					   const struct intel_pt_params *decoder)
 {
 	if (has_period_1(decoder))
-		return PT_WALK_INSTRUCTIONS;
+		return PT_REPLAY_INSTRUCTIONS;
 	if (params->br_stack_sz)
-		return PT_WALK_BRANCH_STACK;
+		return PT_REPLAY_BRANCH_STACK;
 	if (params->branches.id)
-		return PT_WALK_BRANCHES;
-	return params->thread_stack ? PT_WALK_CALL_STACK : PT_WALK_NOTHING;
+		return PT_REPLAY_BRANCHES;
+	return params->thread_stack ? PT_REPLAY_CALL_STACK : PT_REPLAY_TIMES;
 }
 
-struct pt_fast_queue *pt_fast_queue__new(struct pt_fast *fast,
+static bool keeps_order(const struct pt_fast_params *params)
+{
+	const struct itrace_synth_opts *opts = params->opts;
+	bool has_samples = opts->instructions || opts->cycles || opts->branches ||
+			   opts->transactions || opts->ptwrites || opts->pwr_events ||
+			   opts->intr_events || params->has_pebs;
+
+	return opts->initial_skip ||
+	       (has_samples && !recording__of(params->session)->itrace.ignores_order);
+}
+
+static void choose_modes(struct pt_fast *fast, const struct intel_pt_params *decoder)
+{
+	const struct pt_fast_params *params = &fast->params;
+	struct pt_shared *shared = &fast->shared;
+
+	shared->makes_samples = !recording__of(params->session)->itrace.counter;
+	fast->walker_obstacle = walker_obstacle(params, decoder);
+	fast->chunk_obstacle = chunk_obstacle(fast, decoder);
+	fast->output = replay_output(params, decoder);
+	fast->keeps_order = keeps_order(params);
+
+	shared->rules.returns_are_bits = decoder->return_compression;
+	shared->chunk_size = fast_path__chunk_size();
+	shared->has_chunks = !fast->chunk_obstacle;
+	shared->has_times = params->tc;
+	shared->has_pebs = params->has_pebs;
+	shared->has_walker = !fast->walker_obstacle;
+	shared->samples_every_insn = has_period_1(decoder);
+	shared->approximates_ipc = params->opts->approx_ipc;
+
+	/* Queues take turns at their taken branches, so their order needs the runs. */
+	if (!shared->makes_samples)
+		shared->output = PT_WALK_RUNS;
+	else if (fast->output != PT_REPLAY_TIMES || fast->keeps_order)
+		shared->output = PT_WALK_TIMED_RUNS;
+}
+
+static int count_threads(const struct pt_fast *fast)
+{
+	if (!fast->shared.has_chunks || fast_path__obstacle())
+		return 1;
+	if (fast->output > PT_REPLAY_CALL_STACK)
+		return min(fast_path__threads(), THREADS_FOR_SAMPLES);
+	return fast_path__threads();
+}
+
+struct pt_fast *pt_fast__new(const struct pt_fast_params *params,
+			     const struct intel_pt_params *decoder)
+{
+	const char *obstacle = engine_obstacle(params, decoder);
+	struct pt_fast *fast = obstacle ? NULL : zalloc(sizeof(*fast));
+	struct pt_shared *shared;
+
+	if (!fast) {
+		fast_path__report("intel_pt", "instructions", &(struct fast_path_tally){
+			.obstacle = obstacle ?: "out of memory",
+		});
+		return NULL;
+	}
+
+	fast->params = *params;
+	INIT_LIST_HEAD(&fast->queues);
+	choose_modes(fast, decoder);
+
+	shared = &fast->shared;
+	itrace_blocks__init(&fast->blocks, &shared->timeline.pokes, pt_x86__decode, NULL);
+	shared->engine = itrace_engine__new(&(struct itrace_engine_params){
+		.ops = &pt_decoder_ops,
+		.blocks = &fast->blocks,
+		.rules = &shared->rules,
+		.nr_threads = count_threads(fast),
+		.counter = recording__of(params->session)->itrace.counter,
+	});
+
+	/* A counter gets its trace at the end, when the session has been through all records. */
+	if (!shared->engine || itrace_timeline__init(&shared->timeline, params->session, params->tc) ||
+	    (shared->has_chunks && shared->makes_samples && params->queues->populated &&
+	     itrace_timeline__scan(&shared->timeline))) {
+		pt_fast__delete(fast);
+		return NULL;
+	}
+	return fast;
+}
+
+static void report_work(const struct pt_fast *fast)
+{
+	const struct itrace_engine_stats *stats = itrace_engine__stats(fast->shared.engine);
+	struct fast_path_tally tally = { .obstacle = fast->walker_obstacle };
+	struct pt_fast_queue *queue;
+
+	list_for_each_entry(queue, &fast->queues, node) {
+		u64 all, walked;
+
+		pt_decoder__count_insns(itrace_queue__decoder(queue->replay.queue), &all, &walked);
+		tally.all += all;
+		tally.fast += walked;
+	}
+	fast_path__report("intel_pt", "instructions", &tally);
+	fast_path__report("workers", "chunks", &(struct fast_path_tally){
+		.obstacle = fast->chunk_obstacle,
+		.fast = stats->nr_joined,
+		.all = stats->nr_joined + stats->nr_dropped,
+	});
+}
+
+static void delete_queue(struct pt_fast_queue *queue)
+{
+	pt_synth__exit(&queue->replay.synth);
+	pt_buffers__exit(&queue->source.buffers);
+	free(queue);
+}
+
+void pt_fast__stop(struct pt_fast *fast)
+{
+	if (fast)
+		itrace_engine__stop(fast->shared.engine);
+}
+
+void pt_fast__delete(struct pt_fast *fast)
+{
+	struct pt_fast_queue *queue, *next;
+
+	if (!fast)
+		return;
+
+	if (fast->shared.engine)
+		report_work(fast);
+	itrace_engine__delete(fast->shared.engine);
+	list_for_each_entry_safe(queue, next, &fast->queues, node)
+		delete_queue(queue);
+	itrace_blocks__exit(&fast->blocks);
+	itrace_timeline__exit(&fast->shared.timeline);
+	free(fast);
+}
+
+void pt_fast__catch_up(struct pt_fast *fast)
+{
+	if (fast)
+		itrace_timeline__catch_up(&fast->shared.timeline);
+}
+
+int pt_fast__follow(struct pt_fast *fast, const union perf_event *event,
+		    const struct perf_sample *sample)
+{
+	return fast ? itrace_timeline__follow(&fast->shared.timeline, event, sample) : 0;
+}
+
+void pt_fast__start(struct pt_fast *fast, u64 kernel_start, u64 switch_ip, u64 ptss_ip)
+{
+	if (!fast)
+		return;
+
+	fast->shared.kernel_start = kernel_start;
+	fast->shared.rules.stops[0] = switch_ip;
+	fast->shared.rules.stops[1] = ptss_ip;
+	if (fast->shared.has_chunks) {
+		auxtrace_progress__start(fast->params.session,
+					 auxtrace_progress__size(fast->params.queues));
+		itrace_engine__start(fast->shared.engine);
+	}
+}
+
+bool pt_fast__has_counter(const struct pt_fast *fast)
+{
+	return fast && !fast->shared.makes_samples;
+}
+
+int pt_fast__count(struct pt_fast *fast)
+{
+	return itrace_engine__count(fast->shared.engine, fast->params.session);
+}
+
+struct pt_fast_queue *pt_fast__add_queue(struct pt_fast *fast,
 					 const struct pt_fast_queue_params *params)
 {
-	struct pt_fast_queue *queue = fast && !fast->is_off ? zalloc(sizeof(*queue)) : NULL;
+	struct pt_fast_queue *queue = zalloc(sizeof(*queue));
+	struct pt_shared *shared = &fast->shared;
+	struct itrace_decoder *decoder = NULL;
+	struct pt_source *source;
 
 	if (!queue)
 		return NULL;
 
-	fast->tally.obstacle = walk_obstacle(&fast->params, params->decoder);
-	queue->fast = fast;
-	queue->can_walk = !fast->tally.obstacle;
-	queue->walk.decoder = params->decoder;
-	queue->walk.output = walk_output(&fast->params, params->decoder);
-	queue->walk.approximate_ipc = fast->params.opts->approx_ipc;
-	queue->walk.space.code = &fast->code;
-	pt_synth__init(&queue->walk.synth, &fast->params, params);
-	return queue;
+	source = &queue->source;
+	source->shared = shared;
+	source->params = *params->decoder;
+	source->tid = params->queue->tid;
+	source->cpu = source->tid == -1 || fast->params.has_switches ? params->queue->cpu : -1;
+
+	queue->replay.shared = shared;
+	queue->replay.output = fast->output;
+	queue->replay.keeps_order = fast->keeps_order;
+	queue->replay.gaps = params->gaps;
+	pt_synth__init(&queue->replay.synth, &fast->params, params);
+
+	if (!shared->has_chunks || !pt_buffers__init(&source->buffers, &fast->params, params->queue))
+		decoder = pt_decoder__new(source);
+	if (decoder)
+		queue->replay.queue = itrace_engine__add_queue(shared->engine, decoder, source,
+							       DIV_ROUND_UP(source->buffers.size,
+									    shared->chunk_size));
+	if (queue->replay.queue) {
+		list_add_tail(&queue->node, &fast->queues);
+		return queue;
+	}
+
+	if (decoder)
+		pt_decoder_ops.delete(decoder);
+	delete_queue(queue);
+	return NULL;
 }
 
-void pt_fast_queue__delete(struct pt_fast_queue *queue)
+int pt_fast_queue__run(struct pt_fast_queue *queue, struct pt_slice *slice)
 {
-	if (!queue)
-		return;
-
-	queue->fast->tally.all += queue->walk.decoder->tot_insn_cnt;
-	pt_synth__exit(&queue->walk.synth);
-	map_cache__reset(&queue->walk.space.map_cache, NULL);
-	free(queue);
-}
-
-static int run_walk(struct pt_fast_queue *queue, const struct pt_slice *slice)
-{
-	struct pt_walk *walk = &queue->walk;
-	u64 before = walk->decoder->tot_insn_cnt;
 	int err;
 
-	walk->synth.kernel_start = queue->fast->code.kernel_start;
-	pt_space__enter(&walk->space, slice->thread ?: queue->fast->params.unknown_thread);
-	err = pt_walk__run(walk, slice);
-	queue->fast->tally.fast += walk->decoder->tot_insn_cnt - before;
+	queue->source.slice = slice;
+	err = pt_replay__run(&queue->replay, slice);
+	queue->source.slice = NULL;
 	return err;
 }
 
-int pt_fast_queue__run(struct pt_fast_queue *queue, const struct pt_slice *slice)
+const struct intel_pt_state *pt_fast_queue__step(struct pt_fast_queue *queue)
 {
-	int err = 0;
-
-	if (!queue)
-		return 0;
-
-	if (queue->can_walk && pt_walk__can_start(&queue->walk, slice))
-		err = run_walk(queue, slice);
-	pt_packets__read_ahead(queue->walk.decoder);
-	return err;
+	return pt_replay__step(&queue->replay);
 }
 
-const struct intel_pt_state *pt_fast_queue__decode(struct pt_fast_queue *queue)
+int pt_fast_queue__fast_forward(struct pt_fast_queue *queue, u64 timestamp)
 {
-	return queue ? pt_packets__take_bep(queue->walk.decoder) : NULL;
-}
+	struct itrace_decoder *decoder = itrace_queue__decoder(queue->replay.queue);
 
-bool pt_fast_queue__walk_insn(struct pt_fast_queue *queue, struct thread *thread,
-			      struct intel_pt_insn *insn, u64 *insn_cnt, u64 *ip, u64 to_ip,
-			      u64 max_insn_cnt)
-{
-	/*
-	 * perf decodes up to a queue's first timestamp before it knows where
-	 * the kernel starts, and blocks cannot be looked up without that.
-	 */
-	if (!queue || !queue->fast->code.kernel_start)
-		return false;
-
-	pt_space__enter(&queue->walk.space, thread);
-	return pt_space__walk_insn(&queue->walk.space, insn, insn_cnt, ip, to_ip, max_insn_cnt);
+	return intel_pt_fast_forward(pt_decoder__ordinary(decoder), timestamp);
 }

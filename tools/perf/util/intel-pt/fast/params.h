@@ -11,10 +11,14 @@
 #include <sys/types.h>
 #include <linux/types.h>
 
-struct intel_pt_decoder;
+struct auxtrace_queue;
+struct auxtrace_queues;
+struct intel_pt_params;
 struct itrace_synth_opts;
 struct perf_session;
 struct perf_tsc_conversion;
+struct pt_gaps;
+struct pt_queue_gaps;
 struct thread;
 union perf_event;
 
@@ -27,24 +31,31 @@ struct pt_fast_event {
 struct pt_fast_params {
 	struct perf_session		*session;
 	const struct itrace_synth_opts	*opts;
+	struct auxtrace_queues		*queues;
 	struct perf_tsc_conversion	*tc;		/* NULL without timestamps */
-	struct thread			*unknown_thread;
+	struct pt_gaps			*gaps;
 	struct pt_fast_event		branches, instructions;
 	u32				branches_filter;
 	unsigned int			br_stack_sz;
 	bool				thread_stack, callstack, mispred_all, event_trace;
+	bool				has_pebs, has_tsc, has_switches;
+	bool				buffers_overlap;
+	/* Why the trace can only be decoded in step with the session's records, or NULL. */
+	const char			*needs_session;
 };
 
 struct pt_fast_queue_params {
-	struct intel_pt_decoder	*decoder;
-	union perf_event	*event_buf;
+	const struct intel_pt_params	*decoder;
+	struct auxtrace_queue		*queue;
+	struct pt_queue_gaps		*gaps;
+	union perf_event		*event_buf;
 	/*
-	 * The queue's counts at its last samples. Both decoders read and update
+	 * The queue's counts at its last samples. Both kinds of step read and update
 	 * them, as a sample's period and IPC count from the sample before it.
 	 */
-	u64			*last_insn_cnt;
-	u64			*last_in_insn_cnt, *last_in_cyc_cnt;
-	u64			*last_br_insn_cnt, *last_br_cyc_cnt;
+	u64				*last_insn_cnt;
+	u64				*last_in_insn_cnt, *last_in_cyc_cnt;
+	u64				*last_br_insn_cnt, *last_br_cyc_cnt;
 };
 
 /*
@@ -56,7 +67,12 @@ struct pt_slice {
 	pid_t		pid, tid;
 	int		cpu;
 	u64		*timestamp;	/* the queue's TSC, which the fast path advances */
-	u64		until;		/* the fast path stops before this TSC */
+	u64		until;		/* another queue's turn, or the next record, comes at this TSC */
+	u64		next_record;	/* the TSC of that record */
+	/* The fast path leaves all trace from this TSC on to the ordinary decoder's steps. */
+	u64		fast_until;
+	/* The result: 0 if a step is next, or else the TSC at which the queue is due again. */
+	u64		resume_at;
 };
 
 #endif /* __PERF_INTEL_PT_FAST_PARAMS_H */

@@ -4,19 +4,16 @@
 #include "util/auxtrace.h"
 #include "util/debug.h"
 #include "util/event.h"
-#include "util/evlist.h"
 #include "util/intel-pt-decoder/intel-pt-decoder.h"
 #include "synth.h"
 #include "util/session.h"
 #include "util/synthetic-events.h"
 #include "util/thread-stack.h"
-#include "util/tool.h"
 #include "util/tsc.h"
 
-static void init_event(struct pt_event *event, struct perf_session *session,
-		       const struct pt_fast_event *params, u64 *last_insn_cnt, u64 *last_cyc_cnt)
+static void init_event(struct pt_event *event, const struct pt_fast_event *params,
+		       u64 *last_insn_cnt, u64 *last_cyc_cnt)
 {
-	event->evsel = params->id ? evlist__id2evsel(session->evlist, params->id) : NULL;
 	event->sample_type = params->sample_type;
 	event->last_insn_cnt = last_insn_cnt;
 	event->last_cyc_cnt = last_cyc_cnt;
@@ -41,9 +38,9 @@ void pt_synth__init(struct pt_synth *synth, const struct pt_fast_params *params,
 {
 	*synth = (struct pt_synth){ .params = params, .queue = *queue, .tsc = -1ULL };
 	synth->later_wanted = wanted_flags(params);
-	init_event(&synth->branches, params->session, &params->branches,
+	init_event(&synth->branches, &params->branches,
 		   queue->last_br_insn_cnt, queue->last_br_cyc_cnt);
-	init_event(&synth->instructions, params->session, &params->instructions,
+	init_event(&synth->instructions, &params->instructions,
 		   queue->last_in_insn_cnt, queue->last_in_cyc_cnt);
 }
 
@@ -80,12 +77,9 @@ void pt_synth__begin(struct pt_synth *synth, const struct pt_slice *slice,
 		thread_stack__set_trace_nr(slice->thread, slice->cpu, state->trace_nr);
 }
 
-void pt_synth__set_clock(struct pt_synth *synth, u64 tsc, u64 cycles, bool sample_ipc)
+void pt_synth__set_time(struct pt_synth *synth, u64 tsc)
 {
-	synth->cycles = cycles;
-	synth->sample_ipc = sample_ipc;
-	if (tsc == synth->tsc || !synth->params->tc ||
-	    !(synth->branches.evsel || synth->instructions.evsel))
+	if (tsc == synth->tsc || !synth->params->tc)
 		return;
 
 	synth->tsc = tsc;
@@ -93,10 +87,6 @@ void pt_synth__set_clock(struct pt_synth *synth, u64 tsc, u64 cycles, bool sampl
 	synth->instructions.sample.time = synth->branches.sample.time;
 }
 
-/*
- * Has the effect of perf_session__deliver_synth_event(), but does not look the
- * evsel up for each sample.
- */
 static __always_inline int deliver(struct pt_synth *synth, struct pt_event *kind,
 				   const struct pt_step *step)
 {
@@ -129,11 +119,8 @@ static __always_inline int deliver(struct pt_synth *synth, struct pt_event *kind
 		err = perf_event__synthesize_sample(event, kind->sample_type, 0, sample);
 	}
 
-	session->evlist->stats.nr_events[0]++;
-	session->evlist->stats.nr_events[PERF_RECORD_SAMPLE]++;
 	if (!err)
-		err = session->tool->sample(session->tool, event, sample, kind->evsel,
-					    &session->machines.host);
+		err = evsel_cache__deliver(&synth->evsels, session, event, sample);
 	if (unlikely(err))
 		pr_err("Intel PT: failed to deliver event, error %d\n", err);
 	return err;
@@ -149,6 +136,9 @@ int pt_synth__instruction(struct pt_synth *synth, const struct pt_step *step)
 void pt_synth__flush_log(struct pt_synth *synth)
 {
 	const struct pt_slice *slice = synth->slice;
+
+	if (!synth->nr_logged)
+		return;
 
 	if (synth->params->br_stack_sz) {
 		thread_stack__add_branches(slice->thread, slice->cpu, synth->log, synth->nr_logged);
@@ -167,15 +157,15 @@ int pt_synth__branch(struct pt_synth *synth, const struct pt_step *step)
 	const struct pt_fast_params *params = synth->params;
 
 	synth->wanted = synth->later_wanted;
-	if (synth->nr_logged)
+	if (params->thread_stack) {
 		pt_synth__flush_log(synth);
-	if (params->thread_stack)
 		thread_stack__event(synth->slice->thread, synth->slice->cpu,
 				    step->flags | synth->flags, step->from, step->to, step->length,
 				    synth->trace_nr, params->callstack, params->br_stack_sz,
 				    params->mispred_all);
+	}
 
-	if (!synth->branches.evsel ||
+	if (!params->branches.id ||
 	    (params->branches_filter && !(params->branches_filter & step->flags)))
 		return 0;
 	return deliver(synth, &synth->branches, step);

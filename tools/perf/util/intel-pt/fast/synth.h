@@ -1,24 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Turns the instructions and branches that the walker finds into samples, and
+ * Turns the instructions and branches of a stream into samples, and
  * keeps the thread's call stack and branch stack up to date.
  *
  * Each event has one struct perf_sample that is reused, so only the fields that
  * differ are written for each sample. Branches that only matter to the thread's
  * stacks are logged and passed on in bulk. Call pt_synth__begin() at the start
- * of each walk, and pt_synth__flush_log() at its end.
+ * of each slice, and pt_synth__flush_log() at its end.
  */
 #ifndef __PERF_INTEL_PT_FAST_SYNTH_H
 #define __PERF_INTEL_PT_FAST_SYNTH_H
 
 #include <linux/compiler.h>
 
+#include "util/auxtrace/evsel-cache.h"
 #include "util/event.h"
 #include "params.h"
 #include "util/sample.h"
 #include "util/thread-stack.h"
 
-struct evsel;
 struct intel_pt_state;
 
 /* An instruction that has been executed. */
@@ -30,7 +30,6 @@ struct pt_step {
 };
 
 struct pt_event {
-	struct evsel		*evsel;
 	u64			sample_type;
 	u64			*last_insn_cnt, *last_cyc_cnt;
 	struct perf_sample	sample;
@@ -46,14 +45,17 @@ struct pt_synth {
 	u32				flags;	/* set in every sample */
 	/*
 	 * Only a branch that has one of the @wanted flags needs
-	 * pt_synth__branch(). A walk starts by wanting all, and changes to
+	 * pt_synth__branch(). A slice starts by wanting all, and changes to
 	 * @later_wanted after its first branch.
 	 */
 	u32				wanted, later_wanted;
 
-	u64				tsc, cycles;
+	/* The caller sets the cycles so far, and whether they are exact enough for an IPC. */
+	u64				cycles;
 	bool				sample_ipc;
 
+	u64				tsc;
+	struct evsel_cache		evsels;
 	struct pt_event			branches, instructions;
 
 	/*
@@ -72,11 +74,8 @@ void pt_synth__exit(struct pt_synth *synth);
 void pt_synth__begin(struct pt_synth *synth, const struct pt_slice *slice,
 		     const struct intel_pt_state *state);
 
-/*
- * Sets the time and the cycle count of the samples that follow. @sample_ipc
- * says that the cycle count is exact, so that they can have an IPC.
- */
-void pt_synth__set_clock(struct pt_synth *synth, u64 tsc, u64 cycles, bool sample_ipc);
+/* Sets the time of the samples that follow. */
+void pt_synth__set_time(struct pt_synth *synth, u64 tsc);
 
 int pt_synth__instruction(struct pt_synth *synth, const struct pt_step *step);
 int pt_synth__branch(struct pt_synth *synth, const struct pt_step *step);
@@ -84,16 +83,10 @@ int pt_synth__branch(struct pt_synth *synth, const struct pt_step *step);
 /* Passes the log on. This must be done before anything reads the thread's stacks. */
 void pt_synth__flush_log(struct pt_synth *synth);
 
-/*
- * Logs a branch that gives no sample. The CPU would often mispredict a test of
- * @taken, so the entry is always written, and only counted if it was taken.
- */
-static inline void pt_synth__log_branch(struct pt_synth *synth, u64 from, u64 to, bool taken)
+/* Logs a branch that gives no sample. */
+static inline void pt_synth__log_branch(struct pt_synth *synth, u64 from, u64 to)
 {
-	size_t nr = synth->nr_logged;
-
-	synth->log[nr] = (struct branch_ends){ .from = from, .to = to };
-	synth->nr_logged = nr + taken;
+	synth->log[synth->nr_logged++] = (struct branch_ends){ .from = from, .to = to };
 	if (unlikely(synth->nr_logged == PT_SYNTH_LOG))
 		pt_synth__flush_log(synth);
 }
@@ -112,7 +105,8 @@ static inline bool pt_synth__log_call_or_return(struct pt_synth *synth, const st
 		return false;
 
 	if (step->flags & PERF_IP_FLAG_CALL) {
-		pt_synth__log_branch(synth, return_ip, step->to, return_ip != step->to);
+		if (return_ip != step->to)
+			pt_synth__log_branch(synth, return_ip, step->to);
 		return true;
 	}
 	if (!nr || synth->log[nr - 1].from != step->to || !step->from)

@@ -1,44 +1,80 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The walker, which follows TNT and TIP packets through the cached basic
- * blocks.
+ * The walker, which follows TNT and TIP packets through the cached runs of
+ * blocks, and takes the timing packets between them. It stops before anything
+ * else, which the ordinary decoder then takes as a slow step.
  *
- * It starts from the ordinary decoder's state, and stops before anything that
- * it does not handle. Wherever it stops, that state is the same as if the
- * decoder had come there by itself.
+ * It works on a struct pt_flow, and knows nothing of that decoder: handover.h
+ * moves the state between the two.
  */
 #ifndef __PERF_INTEL_PT_FAST_WALK_H
 #define __PERF_INTEL_PT_FAST_WALK_H
 
-#include "code.h"
-#include "synth.h"
+#include "util/auxtrace/stream.h"
+#include "util/auxtrace/view.h"
+#include "clock.h"
 
-/*
- * What the walker has to produce. With a period of more than one instruction,
- * it stops before the end of each period, and the ordinary decoder makes that
- * sample.
- */
+/* More instructions than any trace has, but few enough that adding a count cannot wrap. */
+#define PT_NO_PERIOD_END	(1ULL << 62)
+
+/* Where a trace has come to. Instructions are counted from the start of the walk. */
+struct pt_flow {
+	const u8			*at;		/* the next packet */
+	const u8			*end;		/* a packet from here on may be cut off */
+	u64				ip, last_ip;
+	bool				has_read_ip;
+	u64				tnt;		/* the next bit is the highest */
+	int				nr_tnt;
+	u64				nr_insns;
+	const struct itrace_run		*last_run;
+
+	/* The part of the return stack that the walker can reach. */
+	u64				*stack, *stack_top, *stack_end;
+	bool				has_deeper_stack;
+
+	struct pt_clock			clock;
+	u64				timestamp_insn;	/* the count at the clock's last time */
+
+	/*
+	 * Samples get a new time only from the branch that the next TNT or TIP packet
+	 * is for. Until then it is pending, and they keep these values.
+	 */
+	bool				is_pending;
+	u64				sample_timestamp, sample_insn;
+	u64				sample_cycles, exact_cycles;
+
+	/*
+	 * The walker stops before a sample period can end: at this count, or at this
+	 * TSC, to which each instruction since the last time adds a tick.
+	 */
+	u64				period_end;
+	u64				period_end_time, period_ticks;
+};
+
+/* What goes into the stream. */
 enum pt_walk_output {
-	PT_WALK_NOTHING,
-	PT_WALK_BRANCHES,
-	PT_WALK_BRANCH_STACK,	/* the wanted branches, and a branch stack of all */
-	PT_WALK_CALL_STACK,	/* no samples, only the thread's call stack */
-	PT_WALK_INSTRUCTIONS,	/* a sample for every instruction, and the branches */
+	PT_WALK_NOTHING,	/* but the first and the last time of a taken branch */
+	PT_WALK_RUNS,
+	PT_WALK_TIMED_RUNS,
 };
 
 struct pt_walk {
-	struct intel_pt_decoder	*decoder;
-	enum pt_walk_output	output;
-	bool			approximate_ipc;
-	const struct pt_slice	*slice;
-	int			error;
-	struct pt_space		space;
-	struct pt_synth		synth;
+	struct pt_flow			flow;
+	enum pt_walk_output		output;
+	bool				samples_every_insn, approximates_ipc;
+	struct itrace_view		*view;
+	struct itrace_stream		*stream;
+	const struct itrace_mapping	*mapping;	/* of the flow's address; it has a region */
+
+	/* The walker reads no packet from @limit on, and stops once the time is @until. */
+	const u8			*limit;
+	u64				until;
+
+	/* These are private. */
+	struct itrace_item		*first_item;
+	u64				reported_time;
 };
 
-/* Returns true if the decoder is in a state that the walker can go on from. */
-bool pt_walk__can_start(const struct pt_walk *walk, const struct pt_slice *slice);
-/* Walks as far as it can in @slice. Returns 0, or the error from delivering a sample. */
-int pt_walk__run(struct pt_walk *walk, const struct pt_slice *slice);
+void pt_walk__run(struct pt_walk *walk);
 
 #endif /* __PERF_INTEL_PT_FAST_WALK_H */
