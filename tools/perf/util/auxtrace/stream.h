@@ -83,6 +83,17 @@ static inline struct itrace_item itrace_item__with_detail(enum itrace_item_type 
 	return (struct itrace_item){ .head = detail << ITRACE_ITEM_TYPE_BITS | type, .value = value };
 }
 
+static inline const struct itrace_item *itrace_item__after_record(const struct itrace_item *item)
+{
+	return item + 1 + itrace_item__detail(item);
+}
+
+/* Only a damaged trace has a step with so many items. The decoder must not add more of them. */
+static inline bool itrace_stream__is_overfull(const struct itrace_stream *stream)
+{
+	return stream->end >= stream->limit + ITRACE_STREAM_SLACK / 2;
+}
+
 static inline bool itrace_stream__is_full(const struct itrace_stream *stream)
 {
 	return stream->end >= stream->limit;

@@ -138,9 +138,8 @@ struct recording {
 		/* If this is set, it gets the whole trace, and no samples are made. */
 		struct itrace_counter	*counter;
 		bool			is_counted;	/* the engine sets this once it has */
-		/* These let more of the work go on in parallel. */
-		bool			ignores_order;	/* of the samples of different CPUs */
-		bool			ignores_cycles;	/* of a sample, for its IPC */
+		/* The samples of different CPUs may come out of order between two records. */
+		bool			ignores_order;
 	} itrace;
 
 	/* Each of these is NULL or a single allocation, which is freed with the session. */

@@ -89,17 +89,16 @@ static bool measure_cycles(struct pt_clock *clock, const u8 *at, const u8 *end)
 	return false;
 }
 
-static void estimate_cycles(struct pt_clock *clock)
+static void count_ticks(struct pt_clock *clock)
 {
-	u64 cycles;
+	u64 ticks;
 
 	clock->sample_cyc = true;
 	if (clock->timestamp <= clock->cyc_cnt_timestamp)
 		return;
 
-	cycles = (clock->timestamp - clock->cyc_cnt_timestamp) * clock->tsc_to_cyc +
-		 clock->base_cyc_cnt;
-	clock->tot_cyc_cnt = max(clock->tot_cyc_cnt, cycles);
+	ticks = clock->timestamp - clock->cyc_cnt_timestamp + clock->base_cyc_cnt;
+	clock->tot_cyc_cnt = max(clock->tot_cyc_cnt, ticks);
 }
 
 static const u8 *take_mtc_after_cyc(struct pt_clock *clock, const u8 *at, const u8 *end)
@@ -136,6 +135,6 @@ const u8 *pt_clock__take_mtc(struct pt_clock *clock, const u8 *at, const u8 *lim
 
 	clock->timestamp = max(clock->timestamp, ctc_to_tsc(clock, clock->ctc_delta));
 	if (!clock->have_cyc)
-		estimate_cycles(clock);
+		count_ticks(clock);
 	return at;
 }

@@ -24,10 +24,9 @@ struct pt_clock {
 	double		cbr_cyc_to_tsc, calc_cyc_to_tsc;
 	u64		cyc_ref_timestamp, cycle_cnt;
 
-	/* The cycles so far. Without CYC packets they are estimated from the time. */
+	/* The cycles so far. Without CYC packets, ticks stand in for them; see cycles.h. */
 	u64		tot_cyc_cnt;
 	u64		cyc_cnt_timestamp, base_cyc_cnt;
-	double		tsc_to_cyc;
 	bool		sample_cyc;	/* the count is exact for the next branch */
 
 	const u8	*after_cyc;	/* the packet that follows the last CYC */

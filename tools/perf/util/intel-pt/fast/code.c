@@ -252,8 +252,7 @@ static int walk_blocks(struct pt_code *code, struct insn_walk *walk)
 
 		has_ended = walk_block(walk, block);
 		if (!code->source->shared->makes_samples) {
-			/* No real code is so long without a taken branch. */
-			if (stream->end > stream->limit + ITRACE_STREAM_SLACK / 2)
+			if (itrace_stream__is_overfull(stream))
 				return -EINVAL;
 			code->has_failed |= !pt_steps__walk(&code->steps, mapping, block,
 							    walk->nr_insns - before);

@@ -101,6 +101,17 @@ static int walk_insn(struct intel_pt_insn *insn, uint64_t *insn_cnt, uint64_t *i
 	return source->params.walk_insn(insn, insn_cnt, ip, to_ip, max_insn_cnt, source->params.data);
 }
 
+static void note_cycles(enum intel_pt_cycles_change kind, void *data)
+{
+	struct pt_decoder *decoder = data;
+	struct itrace_stream *stream = decoder->code.steps.stream;
+	struct pt_cycles_change change = pt_handover__cycles(decoder->ordinary, kind);
+
+	if (decoder->source->shared->makes_samples && !itrace_stream__is_overfull(stream))
+		memcpy(itrace_stream__add_record(stream, sizeof(change), PT_RECORD_CYCLES), &change,
+		       sizeof(change));
+}
+
 static bool pgd_ip(uint64_t ip, void *data)
 {
 	const struct intel_pt_params *params = &((struct pt_decoder *)data)->source->params;
@@ -134,6 +145,7 @@ static struct pt_decoder *new_decoder(struct pt_source *source, u64 start)
 	if (!decoder)
 		return NULL;
 
+	params.cycles_change = note_cycles;
 	params.get_trace = get_trace;
 	params.walk_insn = walk_insn;
 	params.pgd_ip = params.pgd_ip && !source->shared->has_chunks ? pgd_ip : NULL;
@@ -364,7 +376,7 @@ static bool add_step(struct pt_decoder *decoder, struct itrace_stream *stream)
 	struct pt_code *code = &decoder->code;
 
 	if (decoder->source->shared->makes_samples) {
-		pt_steps__add_record(stream, state, pt_handover__has_cyc(decoder->ordinary));
+		pt_steps__add_record(stream, state);
 		decoder->has_open_step = false;
 		return true;
 	}

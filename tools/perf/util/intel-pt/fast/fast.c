@@ -14,8 +14,6 @@
 #include "replay.h"
 #include "x86.h"
 
-#define CTL_CYC_ENABLE	2
-
 /* With a sample for each branch, the main thread is the limit, and more would only take memory. */
 #define THREADS_FOR_SAMPLES	3
 
@@ -74,7 +72,6 @@ static const char *chunk_obstacle(const struct pt_fast *fast, const struct intel
 {
 	const struct pt_fast_params *params = &fast->params;
 	const struct itrace_synth_opts *opts = params->opts;
-	bool has_ipc = params->branches.id || params->instructions.id;
 
 	if (!fast->shared.makes_samples)
 		return NULL;
@@ -86,9 +83,6 @@ static const char *chunk_obstacle(const struct pt_fast *fast, const struct intel
 		return "--itrace=s";
 	if (decoder->period_type == INTEL_PT_PERIOD_INSTRUCTIONS && !has_period_1(decoder))
 		return "a period of instructions";
-	if (!(decoder->ctl & CTL_CYC_ENABLE) &&
-	    (opts->cycles || (has_ipc && !recording__of(params->session)->itrace.ignores_cycles)))
-		return "cycles without CYC packets";
 	return NULL;
 }
 

@@ -12,6 +12,7 @@
  *   steps.c	puts a slow step into the stream
  * On the main thread:
  *   replay.c	reads the streams in order; synth.c makes the samples of their runs
+ *   cycles.c	carries the count of cycles from one chunk to the next
  */
 #ifndef __PERF_INTEL_PT_FAST_FAST_H
 #define __PERF_INTEL_PT_FAST_FAST_H

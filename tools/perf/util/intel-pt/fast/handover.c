@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/intel-pt-decoder/intel-pt-decoder.h"
 #include "handover.h"
 
 static bool has_period_1(const struct intel_pt_decoder *decoder)
@@ -31,7 +30,7 @@ static bool is_plain(const struct intel_pt_decoder *decoder)
 	bool has_event = decoder->iflag != decoder->next_iflag || decoder->cbr != decoder->cbr_seen;
 	bool lacks_mtc_bits = decoder->have_tma && decoder->mtc_shift > 8 && decoder->fixup_last_mtc;
 	/* Only a damaged trace has more cycles than an item of the stream can hold. */
-	bool is_damaged = (decoder->tot_cyc_cnt - decoder->sample_tot_cyc_cnt) >> 56;
+	bool is_damaged = (decoder->tot_cyc_cnt - decoder->sample_tot_cyc_cnt) >> 58;
 
 	return !near_guest && !has_event && !lacks_mtc_bits && !is_damaged && !decoder->tx_flags &&
 	       !decoder->emulated_ptwrite && !(has_period_1(decoder) && decoder->period_insn_cnt);
@@ -93,7 +92,6 @@ static void lend_clock(const struct intel_pt_decoder *decoder, struct pt_flow *f
 		.tot_cyc_cnt = decoder->tot_cyc_cnt,
 		.cyc_cnt_timestamp = decoder->cyc_cnt_timestamp,
 		.base_cyc_cnt = decoder->base_cyc_cnt,
-		.tsc_to_cyc = decoder->tsc_to_cyc,
 		.sample_cyc = decoder->sample_cyc,
 		.after_cyc = decoder->packet.type == INTEL_PT_CYC ? flow->at : NULL,
 	};
@@ -200,9 +198,14 @@ size_t pt_handover__bytes_left(const struct intel_pt_decoder *decoder)
 	return decoder->len - min_t(size_t, decoder->len, decoder->pkt_step) + decoder->next_len;
 }
 
-bool pt_handover__has_cyc(const struct intel_pt_decoder *decoder)
+struct pt_cycles_change pt_handover__cycles(const struct intel_pt_decoder *decoder,
+					    enum intel_pt_cycles_change kind)
 {
-	return decoder->have_cyc;
+	return (struct pt_cycles_change){
+		.kind = kind,
+		.cycles_per_tick = decoder->tsc_to_cyc,
+		.ticks = { decoder->tot_cyc_cnt, decoder->sample_tot_cyc_cnt, decoder->state.cycles },
+	};
 }
 
 struct pt_totals pt_handover__totals(const struct intel_pt_decoder *decoder)
@@ -264,11 +267,6 @@ static u64 bits_of(double value)
 	return bits;
 }
 
-/*
- * Without CYC packets, the cycles are rounded from the time since tracing last
- * began, which a new decoder cannot know. Such a trace is decoded in chunks only
- * if nothing uses them.
- */
 void pt_handover__seam_state(const struct intel_pt_decoder *decoder, struct pt_seam_state *state)
 {
 	const struct intel_pt_state *last = &decoder->state;
@@ -296,13 +294,14 @@ void pt_handover__seam_state(const struct intel_pt_decoder *decoder, struct pt_s
 
 		has_cyc,
 		has_cyc && decoder->packet.type == INTEL_PT_CYC,
-		has_cyc && decoder->sample_cyc,
+		decoder->sample_cyc,
 		has_cyc ? decoder->cyc_ref_timestamp : 0,
 		has_cyc && has_time ? decoder->cycle_cnt : 0,
 		decoder->have_calc_cyc_to_tsc,
 		decoder->have_calc_cyc_to_tsc ? bits_of(decoder->calc_cyc_to_tsc) : 0,
-		has_cyc ? decoder->tot_cyc_cnt - decoder->sample_tot_cyc_cnt : 0,
-		has_cyc ? decoder->tot_cyc_cnt - last->cycles : 0,
+		decoder->tot_cyc_cnt - decoder->sample_tot_cyc_cnt,
+		decoder->tot_cyc_cnt - last->cycles,
+		has_cyc ? 0 : decoder->tot_cyc_cnt - decoder->base_cyc_cnt + decoder->cyc_cnt_timestamp,
 
 		decoder->period_type == INTEL_PT_PERIOD_INSTRUCTIONS ? decoder->period_insn_cnt : 0,
 		has_ticks ? decoder->last_masked_timestamp : 0,

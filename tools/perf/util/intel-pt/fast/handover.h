@@ -7,10 +7,8 @@
 #ifndef __PERF_INTEL_PT_FAST_HANDOVER_H
 #define __PERF_INTEL_PT_FAST_HANDOVER_H
 
+#include "cycles.h"
 #include "walk.h"
-
-struct intel_pt_decoder;
-struct intel_pt_state;
 
 /* Fills in @flow, or returns false if the decoder has to take a step before the walker can go on. */
 bool pt_handover__to_walker(struct intel_pt_decoder *decoder, struct pt_flow *flow);
@@ -27,7 +25,9 @@ u64 pt_handover__next_ip(const struct intel_pt_decoder *decoder);
 /* Returns how many bytes of its buffer the decoder has yet to read. */
 size_t pt_handover__bytes_left(const struct intel_pt_decoder *decoder);
 
-bool pt_handover__has_cyc(const struct intel_pt_decoder *decoder);
+/* Describes a change for the decoder's cycles_change callback. */
+struct pt_cycles_change pt_handover__cycles(const struct intel_pt_decoder *decoder,
+					    enum intel_pt_cycles_change kind);
 
 /* What a decoder has counted since it started, which need not be at the start of the trace. */
 struct pt_totals {

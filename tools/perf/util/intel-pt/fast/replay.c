@@ -34,7 +34,9 @@ static void commit_time(struct pt_replay *replay)
 
 	replay->timestamp = replay->pending_time->value;
 	replay->has_new_time = true;
-	replay->synth.cycles += detail >> 1;
+	replay->ticks += detail >> 1;
+	if (replay->output > PT_REPLAY_CALL_STACK)
+		replay->synth.cycles = pt_cycles__convert(&replay->cycles, replay->ticks);
 	replay->synth.sample_ipc |= detail & 1;
 	replay->pending_time = NULL;
 }
@@ -42,7 +44,7 @@ static void commit_time(struct pt_replay *replay)
 /* With CYC packets, only the branch that one is for has an exact count. */
 static void end_exact_cycles(struct pt_replay *replay)
 {
-	replay->synth.sample_ipc = !replay->has_cyc || replay->shared->approximates_ipc;
+	replay->synth.sample_ipc = !replay->cycles.are_counted || replay->shared->approximates_ipc;
 }
 
 /* Call this before a sample if there is a new time. Returns false if the sample has to wait. */
@@ -283,6 +285,15 @@ static bool is_at_step(const struct pt_replay *replay)
 	return replay->item < replay->end && itrace_item__type(replay->item) == ITRACE_ITEM_RECORD;
 }
 
+static bool is_at_error(const struct pt_replay *replay)
+{
+	const struct itrace_item *item = replay->item;
+
+	while (item->value == PT_RECORD_CYCLES)
+		item = itrace_item__after_record(item);
+	return item->value == PT_RECORD_ERROR;
+}
+
 static int play_to_step(struct pt_replay *replay)
 {
 	struct pt_slice *slice = replay->slice;
@@ -326,8 +337,8 @@ int pt_replay__run(struct pt_replay *replay, struct pt_slice *slice)
 	ret = play_to_step(replay);
 
 	/* Errors come in the order of their times, even where samples need not. */
-	if (!ret && !slice->resume_at && replay->item->value & PT_RECORD_IS_ERROR &&
-	    *slice->timestamp > before && *slice->timestamp >= slice->until)
+	if (!ret && !slice->resume_at && *slice->timestamp > before &&
+	    *slice->timestamp >= slice->until && is_at_error(replay))
 		ret = TURN_IS_OVER;
 	if (ret != TURN_IS_OVER)
 		return ret;
@@ -348,13 +359,17 @@ const struct intel_pt_state *pt_replay__step(struct pt_replay *replay)
 		}
 	}
 
-	replay->has_cyc = replay->item->value & PT_RECORD_HAS_CYC;
+	carry = pt_decoder__carry(itrace_queue__decoder(replay->queue));
+	for (; replay->item->value == PT_RECORD_CYCLES;
+	     replay->item = itrace_item__after_record(replay->item))
+		pt_cycles__change(&replay->cycles, (const void *)(replay->item + 1), carry->cycles);
 	replay->item = pt_steps__read_record(replay->item, state);
 
-	carry = pt_decoder__carry(itrace_queue__decoder(replay->queue));
+	replay->ticks = carry->cycles +
+			(replay->shared->approximates_ipc ? state->cycles : state->tot_cyc_cnt);
+	state->tot_cyc_cnt = pt_cycles__convert(&replay->cycles, state->tot_cyc_cnt + carry->cycles);
+	state->cycles = pt_cycles__convert(&replay->cycles, state->cycles + carry->cycles);
 	state->tot_insn_cnt += carry->insns;
-	state->tot_cyc_cnt += carry->cycles;
-	state->cycles += carry->cycles;
 	state->psb_offset += carry->bytes;
 
 	replay->insn_cnt = state->tot_insn_cnt;

@@ -42,7 +42,8 @@ struct pt_replay {
 	const struct itrace_item	*pending_time;	/* its run is in the same stream */
 	u64				timestamp;
 	bool				has_new_time;	/* the queue has not been told yet */
-	bool				has_cyc;
+	u64				ticks;		/* for the cycles of the next sample */
+	struct pt_cycles		cycles;
 
 	struct pt_slice			*slice;
 	u64				until;

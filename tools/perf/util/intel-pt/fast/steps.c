@@ -61,8 +61,7 @@ static const void *read_pebs(const struct pebs_part *part, struct intel_pt_blk_i
 	return value;
 }
 
-void pt_steps__add_record(struct itrace_stream *stream, const struct intel_pt_state *state,
-			  bool has_cyc)
+void pt_steps__add_record(struct itrace_stream *stream, const struct intel_pt_state *state)
 {
 	size_t size = COMMON_SIZE;
 	struct event_part *event;
@@ -73,8 +72,7 @@ void pt_steps__add_record(struct itrace_stream *stream, const struct intel_pt_st
 	if (state->type & INTEL_PT_EVT)
 		size += sizeof(*event) + state->evd_cnt * sizeof(*state->evd);
 
-	to = itrace_stream__add_record(stream, size, (state->err ? PT_RECORD_IS_ERROR : 0) |
-						     (has_cyc ? PT_RECORD_HAS_CYC : 0));
+	to = itrace_stream__add_record(stream, size, state->err ? PT_RECORD_ERROR : PT_RECORD_STEP);
 	to = mempcpy(to, state, COMMON_SIZE);
 	if (state->type & INTEL_PT_BLK_ITEMS)
 		to = write_pebs(to, &state->items);
@@ -101,7 +99,7 @@ const struct itrace_item *pt_steps__read_record(const struct itrace_item *item,
 		state->evd_cnt = event->evd_cnt;
 		state->evd = (struct intel_pt_evd *)event->evd;
 	}
-	return item + 1 + itrace_item__detail(item);
+	return itrace_item__after_record(item);
 }
 
 void pt_steps__begin(struct pt_steps *steps, struct itrace_stream *stream)

@@ -14,14 +14,16 @@
 
 struct intel_pt_state;
 
-/* The bits in the value of a record's item */
-#define PT_RECORD_IS_ERROR	1
-#define PT_RECORD_HAS_CYC	2
+/* The value of a record's item */
+enum pt_record_type {
+	PT_RECORD_STEP,
+	PT_RECORD_ERROR,	/* a step too */
+	PT_RECORD_CYCLES,	/* a struct pt_cycles_change, which came in the next step */
+};
 
-void pt_steps__add_record(struct itrace_stream *stream, const struct intel_pt_state *state,
-			  bool has_cyc);
+void pt_steps__add_record(struct itrace_stream *stream, const struct intel_pt_state *state);
 
-/* Updates @state from the record at @item, and returns the item after it. */
+/* Updates @state from the record of a step at @item, and returns the item after it. */
 const struct itrace_item *pt_steps__read_record(const struct itrace_item *item,
 						struct intel_pt_state *state);
 
