@@ -8,7 +8,7 @@
 
 #define MAX_INSNS	1024
 #define READ_SIZE	96
-#define BUCKET_SIZE	16
+#define BUCKET_SIZE	32
 
 /* A thread takes this many IDs at once, so that it seldom writes to the shared count. */
 #define ID_BATCH	256

@@ -1,18 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
 #include <linux/bitops.h>
 #include <linux/kernel.h>
-#include <linux/zalloc.h>
 
 #include "util/event.h"
+#include "ptr-hashmap.h"
 #include "runs.h"
 
-#define FIRST_BITS	12
-#define FULL_SIZE	(128 << 20)
+#define MEMORY_SIZE	(128 << 20)
+/* Nothing is added to a cache with less room than this, so no single step has to check. */
+#define MIN_ROOM	4096
 
-static const struct itrace_run_entry no_run = { .exit = ITRACE_EXIT_NO_RUN };
+#define FIRST_TABLE_BITS	12
+
+#define NARROW		1
+#define WIDE		6
+/* A wide node takes 2 KB, so only so many of them stay near the CPU. */
+#define MAX_WIDE_NODES	2048
+
+/* A draft has its bits with one more set bit above them, and 0 if it goes to a target. */
+#define NO_BITS		1
+#define TO_TARGET	0
 
 /* A run while it is put together. */
 struct draft {
@@ -28,95 +37,153 @@ struct draft {
 	u32				taken, returned;
 };
 
-/*
- * The arena cannot free the old table when this one replaces it. Each table is
- * several times the size of the last, so little is wasted.
- */
-static bool make_table(struct itrace_runs *runs, unsigned int bits)
-{
-	size_t size = sizeof(*runs->table) << bits;
-	void *table = arena__alloc(&runs->arena, size + sizeof(*runs->table));
-
-	if (!table)
-		return false;
-
-	/* No entry may lie across two cache lines. */
-	table = (void *)PERF_ALIGN((unsigned long)table, sizeof(*runs->table));
-	runs->table = memset(table, 0, size);
-	runs->shift = 64 - bits;
-	runs->mask = ((size_t)1 << bits) - 1;
-	return true;
-}
-
 struct itrace_runs *itrace_runs__new(struct itrace_block_reader *reader,
 				     const struct itrace_run_rules *rules)
 {
-	struct itrace_runs *runs = zalloc(sizeof(*runs));
+	struct itrace_runs *runs = malloc(sizeof(*runs));
 
 	if (!runs)
 		return NULL;
 
-	runs->reader = reader;
-	runs->rules = rules;
-	if (!make_table(runs, FIRST_BITS))
-		zfree(&runs);
+	*runs = (struct itrace_runs){
+		.memory = mmap(NULL, MEMORY_SIZE, PROT_READ | PROT_WRITE,
+			       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
+		/* So a node's count of visits is never taken for a link. */
+		.nodes_end = 2 * ITRACE_NODE_HOT,
+		.runs_start = MEMORY_SIZE,
+		.table = calloc(1 << FIRST_TABLE_BITS, sizeof(*runs->table)),
+		.table_bits = FIRST_TABLE_BITS,
+		.singles = ptr_hashmap__new(),
+		.reader = reader,
+		.rules = rules,
+	};
+	if (runs->memory == MAP_FAILED || !runs->table || !runs->singles) {
+		itrace_runs__delete(runs);
+		return NULL;
+	}
+
+	/* The nodes are read at random, and with small pages most would miss the TLB. */
+	madvise(runs->memory, MEMORY_SIZE, MADV_HUGEPAGE);
+	for (int i = 0; i < ITRACE_RETURN_LINKS; i++)
+		runs->return_links[i] = &runs->spare_link;
 	return runs;
 }
 
 void itrace_runs__delete(struct itrace_runs *runs)
 {
-	arena__clear(&runs->arena);
+	if (runs->memory != MAP_FAILED)
+		munmap(runs->memory, MEMORY_SIZE);
+	hashmap__free(runs->singles);
+	free(runs->table);
 	free(runs);
+}
+
+static u32 room(const struct itrace_runs *runs)
+{
+	return runs->runs_start - runs->nodes_end;
 }
 
 bool itrace_runs__is_full(const struct itrace_runs *runs)
 {
-	return runs->arena.size > FULL_SIZE;
+	return room(runs) < ITRACE_RUNS_RESERVE;
 }
 
-static struct itrace_run_entry *find_slot(const struct itrace_runs *runs, u64 key)
+static itrace_link_t *find_slot(const struct itrace_runs *runs, u64 code_addr, u32 version)
 {
-	size_t slot = itrace_runs__first_slot(runs, key);
+	size_t slot = (code_addr + ((u64)version << 40)) * 0x9e3779b97f4a7c15ULL >>
+		      (64 - runs->table_bits);
 
-	while (runs->table[slot].key && runs->table[slot].key != key)
-		slot = (slot + 1) & runs->mask;
+	for (; runs->table[slot]; slot = (slot + 1) & (BIT(runs->table_bits) - 1)) {
+		const struct itrace_node *node = itrace_link__node(runs->table[slot], runs->memory);
+
+		if (node->code_addr == code_addr && node->version == version)
+			break;
+	}
 	return &runs->table[slot];
 }
 
-/*
- * An entry that is not in its first slot costs a mispredicted branch, so a table
- * is kept nearly empty for as long as it fits in the CPU's caches.
- */
-static bool make_room(struct itrace_runs *runs)
+static size_t node_size(unsigned int width)
 {
-	const struct itrace_run_entry *old = runs->table;
-	size_t nr_old = runs->mask + 1;
-	bool is_small = nr_old < 1 << 16;
+	return sizeof(struct itrace_run_entry) << (width + 1);
+}
 
-	if (runs->nr_entries < nr_old / (is_small ? 8 : 2))
-		return true;
-	if (!make_table(runs, 64 - runs->shift + (is_small ? 2 : 1)))
+static bool grow_table(struct itrace_runs *runs)
+{
+	itrace_link_t *old = runs->table, *new = calloc(BIT(runs->table_bits + 2), sizeof(*new));
+	size_t nr_old = BIT(runs->table_bits);
+
+	if (!new)
 		return false;
 
+	runs->table = new;
+	runs->table_bits += 2;
 	for (size_t i = 0; i < nr_old; i++) {
-		if (old[i].key)
-			*find_slot(runs, old[i].key) = old[i];
+		const struct itrace_node *node = itrace_link__node(old[i], runs->memory);
+
+		if (old[i])
+			*find_slot(runs, node->code_addr, node->version) = old[i];
 	}
+	free(old);
 	return true;
 }
 
-static const struct itrace_run_entry *store(struct itrace_runs *runs,
-					    const struct itrace_run_entry *entry)
+static itrace_link_t new_node(struct itrace_runs *runs, u64 code_addr, u32 version,
+			      unsigned int width)
 {
-	struct itrace_run_entry *slot;
+	itrace_link_t link = runs->nodes_end | width;
+	struct itrace_node *node = itrace_link__node(link, runs->memory);
 
-	if (!make_room(runs))
-		return &no_run;
+	runs->nodes_end += node_size(width);
+	node->code_addr = code_addr;
+	node->version = version;
+	return link;
+}
 
-	slot = find_slot(runs, entry->key);
-	runs->nr_entries += !slot->key;
-	*slot = *entry;
-	return slot;
+itrace_link_t itrace_runs__search(struct itrace_runs *runs, u64 code_addr, u32 version)
+{
+	itrace_link_t *slot = find_slot(runs, code_addr, version);
+
+	if (likely(*slot) || room(runs) < MIN_ROOM)
+		return *slot;
+
+	/* Each collision costs a miss in the CPU's cache, so the table is kept mostly empty. */
+	if (runs->nr_nodes >= BIT(runs->table_bits) / 4) {
+		if (!grow_table(runs))
+			return 0;
+		slot = find_slot(runs, code_addr, version);
+	}
+	runs->nr_nodes++;
+	*slot = new_node(runs, code_addr, version, NARROW);
+	return *slot;
+}
+
+/* More bits only help if a run can go on after the first. */
+static bool goes_on(const struct itrace_run_entry *entry)
+{
+	return entry->exit == ITRACE_EXIT_DIRECT && entry->nr_bits;
+}
+
+itrace_link_t itrace_runs__widen(struct itrace_runs *runs, itrace_link_t link)
+{
+	struct itrace_node *node = itrace_link__node(link, runs->memory);
+
+	/* The caller is about to count a visit, which must not take the new node past being hot. */
+	if (node->visits > ITRACE_NODE_HOT) {
+		itrace_link__node(node->visits, runs->memory)->visits = 0;
+		return node->visits;
+	}
+
+	if ((link & ITRACE_LINK_WIDTH) == WIDE ||
+	    !(goes_on(&node->entries[1]) || goes_on(&node->entries[2])) ||
+	    runs->nr_wide_nodes == MAX_WIDE_NODES || room(runs) < MIN_ROOM) {
+		node->visits = 0;
+		return link;
+	}
+
+	runs->nr_wide_nodes++;
+	node->visits = new_node(runs, node->code_addr, node->version, WIDE);
+	*find_slot(runs, node->code_addr, node->version) = node->visits;
+	return node->visits;
 }
 
 static const struct itrace_block *find_block(const struct draft *draft, u64 offset)
@@ -154,8 +221,7 @@ static bool can_go_to(const struct draft *draft, u64 offset)
 	u64 addr = draft->region->kernel_addr + offset;
 	s64 distance = offset - draft->start;
 
-	/* This leaves room for the size of one more block in the entry's 32 bits. */
-	if (distance < INT32_MIN || distance > INT32_MAX - UINT16_MAX)
+	if (distance != (s32)distance)
 		return false;
 	return !draft->region->kernel_addr || (addr != stops[0] && addr != stops[1]);
 }
@@ -193,7 +259,7 @@ static bool follow_direct(struct draft *draft, const struct itrace_block *block,
 	bool starts_chain = !draft->nr_blocks ||
 			    !is_unconditional(draft->blocks[draft->nr_blocks - 1]);
 
-	if (is_conditional ? draft->bits == ITRACE_TO_TARGET :
+	if (is_conditional ? draft->bits == TO_TARGET :
 			     starts_chain && may_be_endless(draft, block))
 		return false;
 
@@ -211,7 +277,7 @@ static bool follow_return(struct draft *draft)
 {
 	bool call_is_in_run = draft->open_call >= 0;
 
-	if (draft->bits == ITRACE_TO_TARGET) {
+	if (draft->bits == TO_TARGET) {
 		decide(draft);
 		draft->exit = call_is_in_run ? ITRACE_EXIT_INDIRECT : ITRACE_EXIT_INDIRECT_RETURN;
 	} else if (!draft->runs->rules->returns_are_bits || !next_bit(draft)) {
@@ -240,7 +306,7 @@ static bool follow(struct draft *draft, const struct itrace_block *block, bool *
 		return follow_return(draft);
 	case ITRACE_END_INDIRECT_JUMP:
 	case ITRACE_END_INDIRECT_CALL:
-		if (draft->bits == ITRACE_TO_TARGET)
+		if (draft->bits == TO_TARGET)
 			decide(draft);
 		draft->exit = ITRACE_EXIT_INDIRECT;
 		return true;
@@ -251,7 +317,7 @@ static bool follow(struct draft *draft, const struct itrace_block *block, bool *
 
 static void add_blocks(struct draft *draft)
 {
-	while (draft->exit == ITRACE_EXIT_DIRECT && draft->bits != ITRACE_NO_BITS &&
+	while (draft->exit == ITRACE_EXIT_DIRECT && draft->bits != NO_BITS &&
 	       draft->offset < draft->region->size && draft->nr_blocks < ITRACE_RUN_BLOCKS) {
 		const struct itrace_block *block = find_block(draft, draft->offset);
 		bool taken, is_call;
@@ -273,12 +339,12 @@ static void add_blocks(struct draft *draft)
 
 static struct itrace_run *new_run(const struct draft *draft)
 {
-	size_t size = draft->nr_blocks * sizeof(*draft->blocks);
-	struct itrace_run *run = arena__alloc(&draft->runs->arena, sizeof(*run) + size);
+	struct itrace_runs *runs = draft->runs;
+	struct itrace_run *run;
 
-	if (!run)
-		return NULL;
-
+	runs->runs_start -= PERF_ALIGN(sizeof(*run) + draft->nr_blocks * sizeof(*draft->blocks),
+				       sizeof(u64));
+	run = (struct itrace_run *)(runs->memory + runs->runs_start);
 	*run = (struct itrace_run){
 		.taken = draft->taken,
 		.nr_blocks = draft->nr_blocks,
@@ -297,21 +363,46 @@ static struct itrace_run *new_run(const struct draft *draft)
 	return run;
 }
 
-static noinline const struct itrace_run_entry *add_run(struct itrace_runs *runs,
-						       const struct itrace_region *region,
-						       u64 offset, unsigned int bits, u32 version)
+static itrace_link_t link_to(const struct draft *draft, u64 offset)
 {
-	struct itrace_run_entry entry = no_run;
+	return itrace_runs__search(draft->runs, draft->region->code_addr + offset, draft->version);
+}
+
+/* Returns false if there is no room for a node that the run leads to. */
+static bool link_entry(const struct draft *draft, struct itrace_run_entry *entry)
+{
+	if (draft->open_call >= 0) {
+		entry->return_to = link_to(draft, return_offset(draft));
+		if (!entry->return_to)
+			return false;
+	}
+	if (draft->exit != ITRACE_EXIT_DIRECT)
+		return true;
+
+	if (draft->offset >= draft->region->size) {
+		entry->exit = ITRACE_EXIT_FAR;
+		entry->distance = draft->offset - draft->start;
+		return true;
+	}
+	entry->next = link_to(draft, draft->offset);
+	return entry->next;
+}
+
+void itrace_runs__fill(struct itrace_runs *runs, const struct itrace_region *region,
+		       struct itrace_node *node, unsigned int index)
+{
+	unsigned int bits = index ? index + 1 : TO_TARGET;
+	struct itrace_run_entry entry;
 	struct draft draft;
 
-	if (itrace_file__state(region->file) != ITRACE_FILE_OPEN)
-		return &no_run;
+	if (itrace_file__state(region->file) != ITRACE_FILE_OPEN || itrace_runs__is_exhausted(runs))
+		return;
 
 	draft.runs = runs;
 	draft.region = region;
-	draft.version = version;
-	draft.start = offset;
-	draft.offset = offset;
+	draft.version = node->version;
+	draft.start = node->code_addr - region->code_addr;
+	draft.offset = draft.start;
 	draft.bits = bits;
 	draft.open_call = -1;
 	draft.exit = ITRACE_EXIT_DIRECT;
@@ -320,53 +411,40 @@ static noinline const struct itrace_run_entry *add_run(struct itrace_runs *runs,
 	draft.taken = 0;
 	draft.returned = 0;
 	add_blocks(&draft);
-
-	entry.key = itrace_runs__key(region->code_addr + offset, bits);
-	entry.version = version;
-	entry.run = draft.nr_blocks ? new_run(&draft) : NULL;
-	if (entry.run) {
-		entry.next = draft.offset - offset;
-		entry.pushes = draft.open_call >= 0;
-		entry.return_to = entry.pushes ? return_offset(&draft) - offset : 0;
-		entry.nr_insns = entry.run->nr_insns;
-		entry.bits_left = draft.bits;
-		entry.exit = draft.exit;
-		entry.takes_early = !!(draft.taken & (BIT_ULL(draft.first_decided) - 1));
-		entry.takes_late = !!((u64)draft.taken >> draft.first_decided);
+	if (!draft.nr_blocks) {
+		node->entries[index].exit = ITRACE_EXIT_NO_RUN;
+		return;
 	}
-	return store(runs, &entry);
-}
 
-const struct itrace_run_entry *itrace_runs__search(struct itrace_runs *runs,
-						   const struct itrace_region *region, u64 offset,
-						   unsigned int bits, u32 version)
-{
-	const struct itrace_run_entry *entry;
-
-	entry = find_slot(runs, itrace_runs__key(region->code_addr + offset, bits));
-	if (entry->key && entry->version == version)
-		return entry;
-	return add_run(runs, region, offset, bits, version);
+	entry = (struct itrace_run_entry){
+		.nr_insns = new_run(&draft)->nr_insns,
+		.exit = draft.exit,
+		.nr_bits = fls(bits) - fls(draft.bits),
+		.takes_early = !!(draft.taken & (BIT_ULL(draft.first_decided) - 1)),
+		.takes_late = !!((u64)draft.taken >> draft.first_decided),
+	};
+	entry.run = runs->runs_start;
+	if (link_entry(&draft, &entry))
+		node->entries[index] = entry;
 }
 
 struct itrace_run *itrace_runs__single(struct itrace_runs *runs, const struct itrace_block *block,
 				       bool taken)
 {
-	/* No other key has ITRACE_NO_BITS, so the block's ID can stand for the address. */
-	struct itrace_run_entry entry = {
-		.key = itrace_runs__key((u64)block->id << 1 | taken, ITRACE_NO_BITS),
-	};
-	const struct itrace_run_entry *found = find_slot(runs, entry.key);
+	long key = (long)block | taken;
+	struct itrace_run *run;
 
-	if (found->key)
-		return found->run;
+	if (hashmap__find(runs->singles, key, &run))
+		return run;
+	if (room(runs) < MIN_ROOM)
+		return NULL;
 
-	entry.run = new_run(&(struct draft){
+	run = new_run(&(struct draft){
 		.runs = runs,
 		.blocks = { block },
 		.nr_blocks = 1,
 		.first_decided = is_unconditional(block) ? ITRACE_RUN_BLOCKS : 0,
 		.taken = taken,
 	});
-	return entry.run ? store(runs, &entry)->run : NULL;
+	return hashmap__add(runs->singles, key, run) ? NULL : run;
 }

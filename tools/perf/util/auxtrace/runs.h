@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A cache of runs. A run is the blocks that follow from a start address and a
- * few taken or not-taken bits of the trace. A decoder that finds it here gets
- * past all of them with one look-up, and without touching any.
+ * few taken or not-taken bits of the trace. A decoder gets past all of them with
+ * one look-up, and without touching any. A run stays within one region.
  *
- * A run stays within one region. Each worker has a cache of its own.
+ * Each start address has a node, with an entry for each value of the bits, and an
+ * entry links to the node after its run. A node takes only one bit at first,
+ * which keeps a large program within the CPU's caches. Once it is hot, it is
+ * replaced by one that takes several.
+ *
+ * Each worker has a cache of its own.
  */
 #ifndef __PERF_AUXTRACE_RUNS_H
 #define __PERF_AUXTRACE_RUNS_H
@@ -15,15 +20,6 @@
 #include "blocks.h"
 
 #define ITRACE_RUN_BLOCKS	32
-
-/*
- * The bits of a trace are passed around with the oldest as the highest, and with
- * one more set bit above it. A run takes up to ITRACE_RUN_BITS of them.
- */
-#define ITRACE_RUN_BITS		6
-#define ITRACE_NO_BITS		1
-/* This stands for the bits if the trace has the target of an indirect branch instead. */
-#define ITRACE_TO_TARGET	0
 
 struct itrace_run {
 	/* These two are free for a consumer that runs on the worker. */
@@ -40,27 +36,48 @@ struct itrace_run {
 	const struct itrace_block	*blocks[];
 };
 
+/*
+ * Refers to a node: its offset in the cache's memory, and in the low bits how many
+ * bits it takes. A link of 0 refers to a node that has no address.
+ */
+typedef u32 itrace_link_t;
+
+#define ITRACE_LINK_WIDTH	7
+
 /* How a decoder goes on after a run. */
 enum itrace_run_exit {
-	ITRACE_EXIT_DIRECT,		/* at @next, which may be outside the region */
+	ITRACE_EXIT_UNKNOWN,		/* no run for now: the file is not open, or the cache is full */
+	ITRACE_EXIT_DIRECT,		/* at the node of @next */
 	ITRACE_EXIT_RETURN,		/* at the top of its return stack */
 	ITRACE_EXIT_INDIRECT,		/* at the next target in the trace */
 	ITRACE_EXIT_INDIRECT_RETURN,	/* the same, and it pops its return stack */
+	ITRACE_EXIT_FAR,		/* at @distance from the run's start, outside the region */
 	ITRACE_EXIT_NO_RUN,		/* only the slow step can go on from this address */
 };
 
-/* All that a decoder needs to get past a run. Addresses count from the run's start. */
+/* All that a decoder needs to get past a run. */
 struct itrace_run_entry {
-	u64			key;
-	struct itrace_run	*run;
-	s32			next;
-	s32			return_to;	/* to push, if @pushes is set */
-	u32			version;
-	u16			nr_insns;
-	u8			bits_left;
-	u8			exit:5, pushes:1;
+	union {
+		itrace_link_t	next;	/* after an indirect branch, the decoder's last target */
+		s32		distance;
+	};
+	itrace_link_t	return_to;	/* of the run's call that has not returned, or 0 */
+	u32		run;		/* see itrace_runs__run() */
+	u16		nr_insns;
+	u8		exit;
+	u8		nr_bits:6;
 	/* Whether a branch is taken before the run's first decided one, and from that one on */
-	u8			takes_early:1, takes_late:1;
+	u8		takes_early:1, takes_late:1;
+};
+
+#define ITRACE_NODE_HOT		4096
+
+struct itrace_node {
+	u64			code_addr;
+	u32			version;
+	u32			visits;		/* or the link to the node that has replaced it */
+	/* The index is the bits with one more set bit above them, minus 1. */
+	struct itrace_run_entry	entries[];
 };
 
 /* What the trace of a session leaves out, and where a decoder wants to stop. */
@@ -69,13 +86,24 @@ struct itrace_run_rules {
 	u64	stops[2];		/* kernel addresses that no run may branch to */
 };
 
+#define ITRACE_RETURN_LINKS	64
+
+/* A cache with less room than this is full. */
+#define ITRACE_RUNS_RESERVE	(16 << 20)
+
 struct itrace_runs {
-	struct itrace_run_entry		*table;
-	unsigned int			shift;
-	size_t				mask, nr_entries;
+	/* Nodes fill this from the start, and runs from the end. */
+	char				*memory;
+	u32				nodes_end, runs_start;
+	itrace_link_t			*table;		/* a hash table of the nodes */
+	unsigned int			table_bits, nr_nodes, nr_wide_nodes;
+	struct hashmap			*singles;
 	struct itrace_block_reader	*reader;
 	const struct itrace_run_rules	*rules;
-	struct arena			arena;
+
+	/* For the decoder: the links of recent calls by their depth, and one for any other use. */
+	itrace_link_t			*return_links[ITRACE_RETURN_LINKS];
+	itrace_link_t			spare_link;
 
 	/* The engine keeps a cache for as long as streams refer to its runs. */
 	unsigned int			nr_streams;
@@ -86,41 +114,76 @@ struct itrace_runs *itrace_runs__new(struct itrace_block_reader *reader,
 				     const struct itrace_run_rules *rules);
 void itrace_runs__delete(struct itrace_runs *runs);
 
-/* A full cache still works, but should be replaced before the next stream. */
+/* A full cache still works for a while, but should be replaced before the next stream. */
 bool itrace_runs__is_full(const struct itrace_runs *runs);
 
-const struct itrace_run_entry *itrace_runs__search(struct itrace_runs *runs,
-						   const struct itrace_region *region, u64 offset,
-						   unsigned int bits, u32 version);
-
-static inline u64 itrace_runs__key(u64 code_addr, unsigned int bits)
+/* Returns true if the stream that uses the cache must end now. */
+static inline bool itrace_runs__is_exhausted(const struct itrace_runs *runs)
 {
-	return code_addr << (ITRACE_RUN_BITS + 1) | bits;
+	return runs->runs_start - runs->nodes_end < ITRACE_RUNS_RESERVE / 2;
 }
 
-static inline size_t itrace_runs__first_slot(const struct itrace_runs *runs, u64 key)
+/* These three are the slow paths of the functions below. */
+itrace_link_t itrace_runs__search(struct itrace_runs *runs, u64 code_addr, u32 version);
+itrace_link_t itrace_runs__widen(struct itrace_runs *runs, itrace_link_t link);
+void itrace_runs__fill(struct itrace_runs *runs, const struct itrace_region *region,
+		       struct itrace_node *node, unsigned int index);
+
+/* @memory is the cache's, which a decoder keeps in a register. */
+static inline struct itrace_node *itrace_link__node(itrace_link_t link, char *memory)
 {
-	return key * 0x9e3779b97f4a7c15ULL >> runs->shift;
+	return (struct itrace_node *)(memory + (link & ~ITRACE_LINK_WIDTH));
+}
+
+static inline struct itrace_run *itrace_runs__run(const struct itrace_run_entry *entry, char *memory)
+{
+	return (struct itrace_run *)(memory + entry->run);
 }
 
 /*
- * Returns the entry for the run at @code_addr, which is in @region, with these
- * @bits. It is valid until the next call. This never returns NULL: if the file
- * is not open or there is no memory, the entry says that there is no run.
+ * Makes *@link refer to the node for @code_addr in that @version of the code, which
+ * is quick if it does already. Returns false if there is no room for the node.
  */
-static __always_inline const struct itrace_run_entry *
-itrace_runs__find(struct itrace_runs *runs, const struct itrace_region *region, u64 code_addr,
-		  unsigned int bits, u32 version)
+static __always_inline bool itrace_runs__link(struct itrace_runs *runs, char *memory,
+					      itrace_link_t *link, u64 code_addr, u32 version)
 {
-	u64 key = itrace_runs__key(code_addr, bits);
-	const struct itrace_run_entry *entry = &runs->table[itrace_runs__first_slot(runs, key)];
+	const struct itrace_node *node = itrace_link__node(*link, memory);
 
-	if (likely(entry->key == key && entry->version == version))
-		return entry;
-	return itrace_runs__search(runs, region, code_addr - region->code_addr, bits, version);
+	if (likely(node->code_addr == code_addr && node->version == version))
+		return true;
+
+	*link = itrace_runs__search(runs, code_addr, version);
+	return *link;
 }
 
-/* Returns a run of this one block, for a slow step, or NULL if there is no memory. */
+/*
+ * Returns the entry for the run from the node of *@link, which is in @region. The
+ * trace has @nr_bits next, with the oldest as the highest of @bits. If there are
+ * none, it has the target of an indirect branch.
+ */
+static __always_inline struct itrace_run_entry *
+itrace_runs__find(struct itrace_runs *runs, char *memory, const struct itrace_region *region,
+		  itrace_link_t *link, u64 bits, unsigned int nr_bits)
+{
+	itrace_link_t found = *link;
+	struct itrace_node *node = itrace_link__node(found, memory);
+	unsigned int index;
+
+	if (unlikely(node->visits >= ITRACE_NODE_HOT)) {
+		found = itrace_runs__widen(runs, found);
+		node = itrace_link__node(found, memory);
+		*link = found;
+	}
+	node->visits++;
+
+	nr_bits = nr_bits < (found & ITRACE_LINK_WIDTH) ? nr_bits : found & ITRACE_LINK_WIDTH;
+	index = ((1ULL << 63 | bits >> 1) >> (63 - nr_bits)) - 1;
+	if (unlikely(node->entries[index].exit == ITRACE_EXIT_UNKNOWN))
+		itrace_runs__fill(runs, region, node, index);
+	return &node->entries[index];
+}
+
+/* Returns a run of this one block, for a slow step, or NULL if there is no room. */
 struct itrace_run *itrace_runs__single(struct itrace_runs *runs, const struct itrace_block *block,
 				       bool taken);
 

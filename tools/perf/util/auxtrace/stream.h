@@ -96,7 +96,7 @@ static inline bool itrace_stream__is_overfull(const struct itrace_stream *stream
 
 static inline bool itrace_stream__is_full(const struct itrace_stream *stream)
 {
-	return stream->end >= stream->limit;
+	return stream->end >= stream->limit || itrace_runs__is_exhausted(stream->runs);
 }
 
 static inline void itrace_stream__add(struct itrace_stream *stream, struct itrace_item item)

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
+#include <linux/build_bug.h>
 
 #include "handover.h"
+
+static_assert(PT_STACK_SIZE == INTEL_PT_BLK_SIZE);
 
 static bool has_period_1(const struct intel_pt_decoder *decoder)
 {
@@ -47,8 +50,7 @@ static bool lend_stack(struct intel_pt_stack *stack, struct pt_flow *flow)
 		stack->spare = NULL;
 	}
 	flow->stack = stack->blk->ip;
-	flow->stack_top = flow->stack + stack->pos;
-	flow->stack_end = flow->stack + INTEL_PT_BLK_SIZE;
+	flow->depth = stack->pos;
 	flow->has_deeper_stack = stack->blk->prev;
 	return true;
 }
@@ -161,7 +163,7 @@ void pt_handover__to_decoder(struct intel_pt_decoder *decoder, const struct pt_f
 		decoder->pkt_state = INTEL_PT_STATE_IN_SYNC;
 	else
 		decoder->pkt_state = flow->is_pending ? INTEL_PT_STATE_TNT : INTEL_PT_STATE_TNT_CONT;
-	decoder->stack.pos = flow->stack_top - flow->stack;
+	decoder->stack.pos = flow->depth;
 
 	decoder->tot_insn_cnt += flow->nr_insns;
 	if (!has_period_1(decoder))

@@ -13,23 +13,44 @@
  */
 struct cursor {
 	const u8			*at;
-	unsigned int			bits;
-	u64				ip, nr_insns;
-	u64				*stack_top;
+	u64				bits;		/* the next is the highest */
+	unsigned int			nr_bits;
+	bool				is_at_tip;	/* it stays in place until its branch */
+	bool				has_taken;	/* a branch, since the last time */
+	char				*memory;	/* of the runs */
+	itrace_link_t			*link;		/* to the node of the current address */
+	u64				nr_insns;
+	size_t				depth;		/* of the return stack */
 	struct itrace_item		*out;
-	const struct itrace_run		*last_run;
+	const struct itrace_run_entry	*last;
 	const struct itrace_mapping	*mapping;
 	u64				to_code_addr;
-	u32				version;
-	bool				has_taken;	/* a branch, since the last time */
 };
 
-static __always_inline void enter_mapping(const struct pt_walk *walk, struct cursor *c,
-					  const struct itrace_mapping *mapping)
+static __always_inline u64 address_of(const struct cursor *c, itrace_link_t link)
 {
-	c->mapping = mapping;
-	c->to_code_addr = mapping->region->code_addr - mapping->start;
-	c->version = itrace_view__version(walk->view, mapping->region);
+	return itrace_link__node(link, c->memory)->code_addr - c->to_code_addr;
+}
+
+static __always_inline u64 to_code_addr(const struct itrace_mapping *mapping)
+{
+	return mapping->region->code_addr - mapping->start;
+}
+
+static __always_inline bool links_to(const struct pt_walk *walk, const struct cursor *c,
+				     itrace_link_t link, const struct itrace_mapping *mapping, u64 ip)
+{
+	const struct itrace_node *node = itrace_link__node(link, c->memory);
+
+	return node->code_addr == ip + to_code_addr(mapping) &&
+	       node->version == itrace_view__version(walk->view, mapping->region);
+}
+
+static __always_inline bool link_to(const struct pt_walk *walk, const struct cursor *c,
+				    itrace_link_t *link, const struct itrace_mapping *mapping, u64 ip)
+{
+	return itrace_runs__link(walk->stream->runs, c->memory, link, ip + to_code_addr(mapping),
+				 itrace_view__version(walk->view, mapping->region));
 }
 
 static __always_inline void update_period_end(struct pt_flow *flow, u64 nr_insns)
@@ -41,42 +62,21 @@ static __always_inline void update_period_end(struct pt_flow *flow, u64 nr_insns
 					       min(flow->period_end_time - now, flow->period_ticks) : 0);
 }
 
-/* Takes the next few of the bits that a long TNT packet, or the slow step, has left. */
-static unsigned int take_more_bits(struct pt_flow *flow)
+static __always_inline bool take_long_tnt(struct pt_flow *flow, struct cursor *c)
 {
-	int nr = min(flow->nr_tnt, ITRACE_RUN_BITS);
-	unsigned int bits = 1U << nr | flow->tnt >> (64 - nr);
+	u64 payload = get_unaligned_le64(c->at) >> 16;
 
-	flow->tnt <<= nr;
-	flow->nr_tnt -= nr;
-	return bits;
-}
-
-static void give_back_bits(struct pt_flow *flow, unsigned int bits)
-{
-	int nr = fls(bits) - 1;
-
-	if (nr <= 0)
-		return;
-
-	flow->tnt = (u64)bits << (64 - nr) | flow->tnt >> nr;
-	flow->nr_tnt += nr;
-}
-
-static bool take_long_tnt(struct pt_flow *flow, const u8 *at)
-{
-	u64 payload = get_unaligned_le64(at) >> 16;
-
-	if (at[0] != PT_EXTENDED || at[1] != PT_LONG_TNT || payload <= 1)
+	if (c->at[0] != PT_EXTENDED || c->at[1] != PT_LONG_TNT || payload <= 1)
 		return false;
 
-	pt_clock__see_packet(&flow->clock, at);
-	flow->nr_tnt = fls64(payload) - 1;
-	flow->tnt = payload << (64 - flow->nr_tnt);
+	pt_clock__see_packet(&flow->clock, c->at);
+	c->nr_bits = 63 - __builtin_clzll(payload);
+	c->bits = payload << (64 - c->nr_bits);
+	c->at += PT_LONG_TNT_LENGTH;
 	return true;
 }
 
-/* Takes a packet that has no branch in it. Returns false if the walker has to stop. */
+/* Takes any packet but a short TNT or a TIP. Returns false if the walker has to stop. */
 static __always_inline bool take_other_packet(struct pt_walk *walk, struct cursor *c)
 {
 	struct pt_flow *flow = &walk->flow;
@@ -95,10 +95,7 @@ static __always_inline bool take_other_packet(struct pt_walk *walk, struct curso
 		c->at++;
 		return true;
 	} else {
-		if (!take_long_tnt(flow, c->at))
-			return false;
-		c->at += PT_LONG_TNT_LENGTH;
-		return true;
+		return take_long_tnt(flow, c);
 	}
 	if (unlikely(!next))
 		return false;
@@ -112,37 +109,31 @@ static __always_inline bool take_other_packet(struct pt_walk *walk, struct curso
 	return flow->clock.timestamp < walk->until;
 }
 
-/*
- * Reads on to the next bits. A TIP packet is left in place until its branch is
- * reached. Returns false if the walker has to stop.
- */
-static __always_inline bool next_bits(struct pt_walk *walk, struct cursor *c)
+/* Reads on to the next TNT or TIP packet. Returns false if the walker has to stop. */
+static __always_inline bool next_packet(struct pt_walk *walk, struct cursor *c)
 {
-	struct pt_flow *flow = &walk->flow;
-
 	do {
-		u8 header;
+		unsigned int header;
 
-		if (unlikely(flow->nr_tnt)) {
-			c->bits = take_more_bits(flow);
-			return true;
-		}
 		if (unlikely(c->at >= walk->limit))
 			return false;
 
 		header = *c->at;
 		if (pt_packet__is_short_tnt(header)) {
-			pt_clock__see_packet(&flow->clock, c->at++);
-			c->bits = header >> 1;
+			pt_clock__see_packet(&walk->flow.clock, c->at++);
+			c->nr_bits = 30 - __builtin_clz(header);
+			c->bits = (u64)header << (63 - c->nr_bits);
 			return true;
 		}
 		if ((header & PT_IP_KIND) == PT_TIP) {
-			pt_clock__see_packet(&flow->clock, c->at);
-			c->bits = ITRACE_TO_TARGET;
+			pt_clock__see_packet(&walk->flow.clock, c->at);
+			c->is_at_tip = true;
 			return true;
 		}
-	} while (take_other_packet(walk, c));
-	return false;
+		if (!take_other_packet(walk, c))
+			return false;
+	} while (!c->nr_bits);
+	return true;
 }
 
 /* Without runs, a reader only needs to know when the walk began and when it ended. */
@@ -163,7 +154,7 @@ static __always_inline void commit_time(struct pt_walk *walk, struct cursor *c,
 					const enum pt_walk_output output)
 {
 	struct pt_flow *flow = &walk->flow;
-	bool is_taken = c->bits == ITRACE_TO_TARGET || c->bits >> (fls(c->bits) - 2) & 1;
+	bool is_taken = c->is_at_tip | c->bits >> 63;
 	/* The exact count belongs to that one branch, and so is lost if it gives no sample. */
 	bool is_exact = flow->clock.sample_cyc & (is_taken | walk->samples_every_insn);
 	u64 exact_cycles = is_exact ? flow->clock.tot_cyc_cnt : flow->exact_cycles;
@@ -185,13 +176,46 @@ static __always_inline void commit_time(struct pt_walk *walk, struct cursor *c,
 	flow->is_pending = false;
 }
 
-/* How the walk goes on after a run. Finding this out changes nothing. */
+/* Adds a run to the stream, and applies to the state all but where it leads. */
+static __always_inline void take_run(struct pt_walk *walk, struct cursor *c,
+				     struct itrace_run_entry *entry, u64 to, bool is_decided,
+				     const enum pt_walk_output output)
+{
+	c->has_taken |= entry->takes_early;
+	if (walk->flow.is_pending && is_decided)
+		commit_time(walk, c, output);
+	c->has_taken |= entry->takes_late;
+
+	if (output != PT_WALK_NOTHING)
+		*c->out++ = itrace_item__with_pointer(ITRACE_ITEM_RUN,
+						      itrace_runs__run(entry, c->memory), to);
+
+	/* The CPU would often mispredict a test for a call, so the next slots are always written. */
+	walk->flow.stack[c->depth] = address_of(c, entry->return_to);
+	walk->stream->runs->return_links[c->depth % ITRACE_RETURN_LINKS] = &entry->return_to;
+	c->depth += !!entry->return_to;
+
+	c->bits <<= entry->nr_bits;
+	c->nr_bits -= entry->nr_bits;
+	c->nr_insns += entry->nr_insns;
+	c->last = entry;
+}
+
+/* How the walk goes on after a run whose target is not linked to it. */
 struct exit {
 	u64				to;
 	const u8			*at;
 	bool				pops;
+	itrace_link_t			*link;		/* where it is likely to be found */
 	const struct itrace_mapping	*mapping;
 };
+
+static __always_inline void pop_link(const struct pt_walk *walk, const struct cursor *c,
+				     struct exit *exit)
+{
+	exit->pops = true;
+	exit->link = walk->stream->runs->return_links[(c->depth - 1) % ITRACE_RETURN_LINKS];
+}
 
 static __always_inline bool find_target(const struct pt_walk *walk, const struct cursor *c,
 					const struct itrace_run_entry *entry, struct exit *exit)
@@ -211,113 +235,141 @@ static __always_inline bool find_target(const struct pt_walk *walk, const struct
 		return false;
 
 	exit->at += length;
-	exit->pops = (entry->exit == ITRACE_EXIT_INDIRECT_RETURN) & (c->stack_top != flow->stack);
-	return c->stack_top != flow->stack || !flow->has_deeper_stack;
+	if (entry->exit == ITRACE_EXIT_INDIRECT)
+		return true;
+	if (c->depth)
+		pop_link(walk, c, exit);
+	return c->depth || !flow->has_deeper_stack;
 }
 
+/* This changes nothing of the walk, so that the ordinary decoder can take over if it fails. */
 static __always_inline bool find_exit(const struct pt_walk *walk, const struct cursor *c,
-				      const struct itrace_run_entry *entry, struct exit *exit)
+				      struct itrace_run_entry *entry, u64 ip, struct exit *exit)
 {
-	*exit = (struct exit){ .to = c->ip + entry->next, .at = c->at, .mapping = c->mapping };
+	struct itrace_runs *runs = walk->stream->runs;
 
+	*exit = (struct exit){ .at = c->at, .link = &entry->next, .mapping = c->mapping };
 	if (entry->exit == ITRACE_EXIT_RETURN) {
-		if (unlikely(c->stack_top == walk->flow.stack))
+		if (unlikely(!c->depth))
 			return false;
-		exit->to = c->stack_top[-1];
-		exit->pops = true;
-	} else if (entry->exit != ITRACE_EXIT_DIRECT) {
-		if (unlikely(entry->exit == ITRACE_EXIT_NO_RUN) || !find_target(walk, c, entry, exit))
+		exit->to = walk->flow.stack[c->depth - 1];
+		pop_link(walk, c, exit);
+	} else if (entry->exit == ITRACE_EXIT_INDIRECT || entry->exit == ITRACE_EXIT_INDIRECT_RETURN) {
+		if (!find_target(walk, c, entry, exit))
+			return false;
+	} else if (entry->exit == ITRACE_EXIT_FAR) {
+		exit->to = ip + entry->distance;
+		exit->link = &runs->spare_link;
+	} else {
+		return false;
+	}
+
+	if (unlikely(!itrace_mapping__has(c->mapping, exit->to))) {
+		/* The ordinary decoder estimates the time of a return to user space. */
+		if (c->mapping->region->kernel_addr && exit->to < walk->view->kernel_start)
+			return false;
+
+		exit->mapping = itrace_view__find(walk->view, exit->to);
+		if (!exit->mapping || !exit->mapping->region)
 			return false;
 	}
-	if (likely(itrace_mapping__has(c->mapping, exit->to)))
-		return true;
 
-	/* The ordinary decoder estimates the time of a return to user space. */
-	if (c->mapping->region->kernel_addr && exit->to < walk->view->kernel_start)
+	/* The link of a call says where it returns to, so it must not be changed. */
+	if (exit->pops && unlikely(!links_to(walk, c, *exit->link, exit->mapping, exit->to)))
+		exit->link = &runs->spare_link;
+	return true;
+}
+
+/* Returns false if the walker has to stop, with the address at which it has in *@ip. */
+static __always_inline bool leave_run(struct pt_walk *walk, struct cursor *c,
+				      struct itrace_run_entry *entry, u64 *ip,
+				      const enum pt_walk_output output)
+{
+	struct exit exit;
+	bool reads_tip;
+
+	*ip = address_of(c, *c->link);
+	if (unlikely(!find_exit(walk, c, entry, *ip, &exit)))
 		return false;
 
-	exit->mapping = itrace_view__find(walk->view, exit->to);
-	return exit->mapping && exit->mapping->region;
+	reads_tip = exit.at != c->at;
+	take_run(walk, c, entry, exit.to, entry->nr_bits || (reads_tip && c->is_at_tip), output);
+	c->depth -= exit.pops;
+	if (reads_tip) {
+		walk->flow.last_ip = exit.to;
+		walk->flow.has_read_ip = true;
+		c->at = exit.at;
+		c->is_at_tip = false;
+	}
+
+	*ip = exit.to;
+	c->link = exit.link;
+	if (unlikely(exit.mapping != c->mapping)) {
+		c->mapping = exit.mapping;
+		c->to_code_addr = to_code_addr(c->mapping);
+		if (output != PT_WALK_NOTHING)
+			*c->out++ = itrace_item__with_pointer(ITRACE_ITEM_MAPPING, c->mapping, exit.to);
+
+		walk->nr_crossings = c->at == walk->crossed_at ? walk->nr_crossings + 1 : 0;
+		walk->crossed_at = c->at;
+		if (walk->nr_crossings > MAX_BLIND_CROSSINGS)
+			return false;
+	}
+	return link_to(walk, c, c->link, c->mapping, exit.to);
 }
 
-static __always_inline void take_run(struct pt_walk *walk, struct cursor *c,
-				     const struct itrace_run_entry *entry, const struct exit *exit,
-				     const enum pt_walk_output output)
+/* Returns the address at which it has stopped. */
+static __always_inline u64 follow_runs(struct pt_walk *walk, struct cursor *c,
+				       const enum pt_walk_output output)
 {
-	struct pt_flow *flow = &walk->flow;
-	bool reads_tip = exit->at != c->at;
+	while (c->nr_bits || c->is_at_tip || next_packet(walk, c)) {
+		struct itrace_run_entry *entry;
+		u64 ip;
 
-	c->has_taken |= entry->takes_early;
-	if (flow->is_pending && (c->bits == ITRACE_TO_TARGET ? reads_tip : entry->bits_left != c->bits))
-		commit_time(walk, c, output);
-	c->has_taken |= entry->takes_late;
-	if (output != PT_WALK_NOTHING)
-		*c->out++ = itrace_item__with_pointer(ITRACE_ITEM_RUN, entry->run, exit->to);
+		entry = itrace_runs__find(walk->stream->runs, c->memory, c->mapping->region, c->link,
+					  c->bits, c->nr_bits);
+		if (unlikely(c->nr_insns + entry->nr_insns >= walk->flow.period_end ||
+			     c->depth == PT_STACK_SIZE ||
+			     (output != PT_WALK_NOTHING && c->out >= walk->stream->limit)))
+			break;
 
-	/* A run that pops has no call left to push. */
-	*c->stack_top = c->ip + entry->return_to;
-	c->stack_top += entry->pushes - exit->pops;
-
-	c->bits = entry->bits_left;
-	if (reads_tip) {
-		flow->last_ip = exit->to;
-		flow->has_read_ip = true;
-		c->at = exit->at;
-		c->bits = c->bits ?: ITRACE_NO_BITS;
+		if (likely(entry->exit == ITRACE_EXIT_DIRECT)) {
+			take_run(walk, c, entry, address_of(c, entry->next), entry->nr_bits, output);
+			c->link = &entry->next;
+		} else if (!leave_run(walk, c, entry, &ip, output)) {
+			return ip;
+		}
 	}
-	c->nr_insns += entry->nr_insns;
-	c->last_run = entry->run;
-	c->ip = exit->to;
+	return address_of(c, *c->link);
 }
 
 static __always_inline void run(struct pt_walk *walk, const enum pt_walk_output output)
 {
-	struct pt_flow *flow = &walk->flow;
 	struct itrace_runs *runs = walk->stream->runs;
+	struct pt_flow *flow = &walk->flow;
 	struct cursor c = {
 		.at = flow->at,
-		.bits = ITRACE_NO_BITS,
-		.ip = flow->ip,
-		.stack_top = flow->stack_top,
+		.bits = flow->tnt,
+		.nr_bits = flow->nr_tnt,
+		.memory = runs->memory,
+		.link = &runs->spare_link,
+		.depth = flow->depth,
 		.out = walk->stream->end,
+		.mapping = walk->mapping,
+		.to_code_addr = to_code_addr(walk->mapping),
 	};
-	const u8 *crossed_at = NULL;
-	int nr_crossings = 0;
 
-	enter_mapping(walk, &c, walk->mapping);
-	while (c.bits != ITRACE_NO_BITS || next_bits(walk, &c)) {
-		const struct itrace_run_entry *entry;
-		struct exit exit;
-
-		entry = itrace_runs__find(runs, c.mapping->region, c.ip + c.to_code_addr, c.bits,
-					  c.version);
-		if (unlikely(c.nr_insns + entry->nr_insns >= flow->period_end ||
-			     c.stack_top == flow->stack_end ||
-			     (output != PT_WALK_NOTHING && c.out >= walk->stream->limit) ||
-			     !find_exit(walk, &c, entry, &exit)))
-			break;
-
-		take_run(walk, &c, entry, &exit, output);
-		if (likely(exit.mapping == c.mapping))
-			continue;
-
-		enter_mapping(walk, &c, exit.mapping);
-		if (output != PT_WALK_NOTHING)
-			*c.out++ = itrace_item__with_pointer(ITRACE_ITEM_MAPPING, c.mapping, c.ip);
-		nr_crossings = c.at == crossed_at ? nr_crossings + 1 : 0;
-		crossed_at = c.at;
-		if (unlikely(nr_crossings > MAX_BLIND_CROSSINGS))
-			break;
-	}
-
+	if (link_to(walk, &c, c.link, c.mapping, flow->ip))
+		flow->ip = follow_runs(walk, &c, output);
 	if (output == PT_WALK_NOTHING)
 		report_time(walk, &c);
-	give_back_bits(flow, c.bits);
+
 	flow->at = c.at;
-	flow->ip = c.ip;
+	flow->tnt = c.bits;
+	flow->nr_tnt = c.nr_bits;
 	flow->nr_insns = c.nr_insns;
-	flow->stack_top = c.stack_top;
-	flow->last_run = c.last_run;
+	flow->depth = c.depth;
+	flow->last_run = c.last ? itrace_runs__run(c.last, c.memory) : NULL;
 	walk->mapping = c.mapping;
 	walk->stream->end = c.out;
 }
@@ -325,6 +377,7 @@ static __always_inline void run(struct pt_walk *walk, const enum pt_walk_output 
 void pt_walk__run(struct pt_walk *walk)
 {
 	walk->first_item = walk->stream->end;
+	walk->crossed_at = NULL;
 	walk->reported_time = walk->flow.sample_timestamp;
 	update_period_end(&walk->flow, 0);
 

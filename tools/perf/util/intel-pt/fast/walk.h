@@ -17,6 +17,8 @@
 /* More instructions than any trace has, but few enough that adding a count cannot wrap. */
 #define PT_NO_PERIOD_END	(1ULL << 62)
 
+#define PT_STACK_SIZE		1024
+
 /* Where a trace has come to. Instructions are counted from the start of the walk. */
 struct pt_flow {
 	const u8			*at;		/* the next packet */
@@ -29,7 +31,8 @@ struct pt_flow {
 	const struct itrace_run		*last_run;
 
 	/* The part of the return stack that the walker can reach. */
-	u64				*stack, *stack_top, *stack_end;
+	u64				*stack;
+	size_t				depth;
 	bool				has_deeper_stack;
 
 	struct pt_clock			clock;
@@ -73,6 +76,8 @@ struct pt_walk {
 	/* These are private. */
 	struct itrace_item		*first_item;
 	u64				reported_time;
+	const u8			*crossed_at;	/* into another mapping */
+	int				nr_crossings;
 };
 
 void pt_walk__run(struct pt_walk *walk);
