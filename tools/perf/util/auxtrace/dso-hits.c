@@ -16,8 +16,8 @@ static bool is_settled(const struct dso *dso)
 	return dso__kernel(dso) == DSO_SPACE__USER || dso__loaded(dso);
 }
 
-void __dso_hits__mark(struct dso_hits *hits, struct dso_hit *slot,
-		      const struct perf_sample *sample, struct machine *machine)
+void __dso_hits__mark(struct dso_hit *slot, const struct perf_sample *sample,
+		      struct machine *machine)
 {
 	struct thread *thread = machine__findnew_thread(machine, sample->pid, sample->tid);
 	struct addr_location al;
@@ -34,7 +34,7 @@ void __dso_hits__mark(struct dso_hits *hits, struct dso_hit *slot,
 		dso__set_hit(map__dso(map));
 	if (map && is_settled(map__dso(map))) {
 		*slot = (struct dso_hit) {
-			.generation	= hits->generation,
+			.generation	= sideband_gen.tasks,
 			.machine	= machine,
 			.start		= map__start(map),
 			.end		= map__end(map),

@@ -4,7 +4,7 @@
  *
  * Looking up a thread and a map for each sample of a trace is slow. This caches
  * the address ranges whose DSO is marked already, until a record comes that may
- * change a map. The caller must pass every record to dso_hits__note_record().
+ * change a map.
  */
 #ifndef __PERF_AUXTRACE_DSO_HITS_H
 #define __PERF_AUXTRACE_DSO_HITS_H
@@ -12,6 +12,7 @@
 #include <linux/perf_event.h>
 #include <linux/types.h>
 
+#include "map-cache.h"
 #include "util/sample.h"
 
 #define DSO_HITS_SLOTS		512
@@ -28,14 +29,13 @@ struct dso_hit {
 	u8			cpumode;
 };
 
-/* A zeroed cache is empty. Only the entries of the current generation are valid. */
+/* A zeroed cache is empty. Only the entries of the current sideband_gen.tasks are valid. */
 struct dso_hits {
-	u64		generation;
 	struct dso_hit	slots[DSO_HITS_SLOTS];
 };
 
-void __dso_hits__mark(struct dso_hits *hits, struct dso_hit *slot,
-		      const struct perf_sample *sample, struct machine *machine);
+void __dso_hits__mark(struct dso_hit *slot, const struct perf_sample *sample,
+		      struct machine *machine);
 
 /* Do what build_id__mark_dso_hit() does, unless the cache shows that it has been done. */
 static inline void dso_hits__mark(struct dso_hits *hits, const struct perf_sample *sample,
@@ -44,19 +44,11 @@ static inline void dso_hits__mark(struct dso_hits *hits, const struct perf_sampl
 	u64 key = (sample->ip >> DSO_HITS_PAGE_SHIFT) + sample->tid * 61ULL;
 	struct dso_hit *slot = &hits->slots[key % DSO_HITS_SLOTS];
 
-	if (slot->generation != hits->generation || slot->machine != machine ||
+	if (slot->generation != sideband_gen.tasks || slot->machine != machine ||
 	    sample->ip < slot->start || sample->ip >= slot->end ||
 	    slot->pid != sample->pid || slot->tid != sample->tid ||
 	    slot->cpumode != sample->cpumode)
-		__dso_hits__mark(hits, slot, sample, machine);
-}
-
-/* Any record but the most frequent kinds may change a map, and so empties the cache. */
-static inline void dso_hits__note_record(struct dso_hits *hits, u32 type)
-{
-	if (type != PERF_RECORD_SAMPLE && type != PERF_RECORD_SWITCH &&
-	    type != PERF_RECORD_SWITCH_CPU_WIDE)
-		hits->generation++;
+		__dso_hits__mark(slot, sample, machine);
 }
 
 #endif /* __PERF_AUXTRACE_DSO_HITS_H */
