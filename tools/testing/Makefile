@@ -65,11 +65,12 @@ $(OUT)/pt_random: $(patsubst %.c,$(OBJ)/%.o,$(wildcard $(SELFTESTS)/fast_decode/
 $(OUT)/perf_stress: LDFLAGS := -static
 $(OUT)/perf_stress: $(patsubst %.c,$(OBJ)/%.o,$(wildcard $(SELFTESTS)/debug/perf_stress/*.c))
 
-tests: $(OUT)/dlfilter-print.so $(OUT)/dlfilter-show-cycles.so
-$(OUT)/dlfilter-print.so: $(SELFTESTS)/fast_decode/dlfilter/print.c
+DLFILTERS := $(patsubst %,$(OUT)/dlfilter-%.so,calls crossings print)
+tests: $(DLFILTERS) $(OUT)/dlfilter-show-cycles.so
+$(DLFILTERS): $(OUT)/dlfilter-%.so: $(SELFTESTS)/fast_decode/dlfilter/%.c
 $(OUT)/dlfilter-show-cycles.so: $(STOCK_TOOLS)/perf/dlfilters/dlfilter-show-cycles.c
 $(OUT)/dlfilter-show-cycles.so: CFLAGS += -w
-$(OUT)/dlfilter-%.so: Makefile
+$(DLFILTERS) $(OUT)/dlfilter-show-cycles.so: Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -shared -fPIC -o $@ $(filter %.c,$^)
 

@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <internal/lib.h>
+#include <linux/kernel.h>
 #include <linux/zalloc.h>
 
 #include "util/session.h"
@@ -12,28 +12,30 @@
 #include "write-queue.h"
 
 /* With batches of this size, the cost of waking a thread for each is negligible. */
-#define BATCH_PIECES	(32 << 10)
-#define BATCH_BYTES	(512 << 10)
+#define BATCH_BYTES		(256 << 10)
 
 /*
- * A thread writes once it has copied WRITE_BYTES, while they are still in the CPU's cache.
- * If an earlier batch is still being written, it goes on copying up to MAX_WAITING_BYTES.
+ * A thread writes once it has printed WRITE_BYTES, while they are still in the CPU's cache.
+ * If an earlier batch is still being written, it goes on printing up to MAX_WAITING_BYTES.
  */
 #define WRITE_BYTES		(128 << 10)
 #define MAX_WAITING_BYTES	(4 << 20)
+#define BUFFER_BYTES		(MAX_WAITING_BYTES + WRITE_BYTES + STDOUT_QUEUE_LINE_MAX)
 
 struct batch {
-	size_t			nr_pieces;
-	const struct text	*pieces[BATCH_PIECES];
-	char			bytes[BATCH_BYTES];
+	const char	*end;
+	char		records[BATCH_BYTES] __aligned(8);
 };
 
 struct stdout_writer {
 	struct stdout_queue	queue;
-	FILE			*real_stdout;
+	stdout_queue_print_t	print;
+	int			nr_threads, nr_batches;
 	struct batch		*batches;
-	/* Each thread has a buffer in which it copies the pieces together. */
+	/* Each thread has a buffer to print into. The main thread borrows the first. */
 	char			*buffers[WRITE_QUEUE_MAX_THREADS];
+	bool			has_started, is_writing;
+	int			error;
 	struct write_queue	writes;
 };
 
@@ -42,125 +44,81 @@ static struct stdout_writer *writer_of(struct stdout_queue *queue)
 	return container_of(queue, struct stdout_writer, queue);
 }
 
-static int write_in_turn(struct stdout_writer *writer, u64 nr, const char *bytes, size_t size)
+static void note_error(struct stdout_writer *writer, int error)
 {
-	int error = write_queue__wait_turn(&writer->writes, nr);
-
-	if (!error && writen(fileno(writer->real_stdout), bytes, size) < 0)
-		return -errno;
-	return error;
+	if (error && !writer->error) {
+		writer->error = error;
+		session_done = 1;
+	}
 }
 
 static int write_batch(struct write_queue *writes, u64 nr, int thread)
 {
 	struct stdout_writer *writer = container_of(writes, struct stdout_writer, writes);
 	const struct batch *batch = &writer->batches[nr % writes->nr_buffers];
-	char *buffer = writer->buffers[thread];
-	size_t size = 0;
+	char *buffer = writer->buffers[thread], *to = buffer;
+	const void *records = batch->records;
 	int error = 0;
 
-	for (size_t i = 0; i < batch->nr_pieces && !error; i++) {
-		const struct text *text = batch->pieces[i];
+	while (records != batch->end && !error) {
+		to = writer->print(&records, batch->end, to, to + WRITE_BYTES);
+		if (records != batch->end && to - buffer < MAX_WAITING_BYTES &&
+		    !write_queue__is_turn(writes, nr))
+			continue;
 
-		memcpy(buffer + size, text->chars, text->length);
-		size += text->length;
-		if (size >= WRITE_BYTES &&
-		    (size >= MAX_WAITING_BYTES || write_queue__is_turn(writes, nr))) {
-			error = write_in_turn(writer, nr, buffer, size);
-			size = 0;
-		}
+		error = write_queue__wait_turn(writes, nr);
+		if (!error && writen(STDOUT_FILENO, buffer, to - buffer) < 0)
+			error = -errno;
+		to = buffer;
 	}
-	return error ?: write_in_turn(writer, nr, buffer, size);
+	return error;
 }
 
-static struct batch *current_batch(struct stdout_writer *writer)
+static void start_batch(struct stdout_queue *queue, struct batch *batch)
 {
-	return &writer->batches[write_queue__next_buffer(&writer->writes)];
+	queue->start = batch->records;
+	queue->free = batch->records;
+	queue->end = batch->records + BATCH_BYTES;
 }
 
-static void start_batch(struct stdout_writer *writer)
-{
-	struct batch *batch = current_batch(writer);
-	struct stdout_queue *queue = &writer->queue;
-
-	queue->piece = batch->pieces;
-	queue->last_line_pieces = batch->pieces + BATCH_PIECES - STDOUT_QUEUE_LINE_PIECES;
-	queue->free = batch->bytes;
-	queue->last_line_bytes = batch->bytes + BATCH_BYTES - STDOUT_QUEUE_LINE_BYTES;
-}
-
-void stdout_queue__submit(struct stdout_queue *queue)
+void __stdout_queue__submit(struct stdout_queue *queue)
 {
 	struct stdout_writer *writer = writer_of(queue);
-	struct batch *batch = current_batch(writer);
+	struct write_queue *writes = &writer->writes;
 
-	if (queue->piece == batch->pieces)
-		return;
+	if (!writer->has_started)
+		write_queue__init(writes, write_batch, writer->nr_batches, writer->nr_threads);
+	writer->has_started = true;
 
-	batch->nr_pieces = queue->piece - batch->pieces;
-	if (write_queue__submit(&writer->writes))
-		session_done = 1;
-	queue->batch++;
-	start_batch(writer);
+	if (!writer->is_writing && fflush(stdout))
+		note_error(writer, -errno);
+	writer->is_writing = true;
+
+	writer->batches[write_queue__next_buffer(writes)].end = queue->free;
+	if (!writer->error)
+		note_error(writer, write_queue__submit(writes));
+	start_batch(queue, &writer->batches[write_queue__next_buffer(writes)]);
 }
 
-void stdout_queue__drain(struct stdout_queue *queue)
+void __stdout_queue__sync(struct stdout_queue *queue)
 {
-	stdout_queue__submit(queue);
-	write_queue__drain(&writer_of(queue)->writes);
-}
+	struct stdout_writer *writer = writer_of(queue);
+	const void *records = queue->start;
+	char *buffer = writer->buffers[0];
 
-#ifdef __GLIBC__
-static ssize_t queue_printed_text(void *data, const char *bytes, size_t size)
-{
-	struct stdout_queue *queue = data;
+	if (writer->is_writing)
+		note_error(writer, write_queue__drain(&writer->writes));
+	writer->is_writing = false;
 
-	for (size_t done = 0, length; done < size; done += length) {
-		char *chars;
+	while (records != queue->free && !writer->error) {
+		size_t size = writer->print(&records, queue->free, buffer,
+					    buffer + WRITE_BYTES) - buffer;
 
-		stdout_queue__make_room(queue);
-		length = queue->last_line_bytes - queue->free + STDOUT_QUEUE_LINE_BYTES -
-			 text__size(0);
-		length = min_t(size_t, length, TEXT_MAX);
-		length = min(length, size - done);
-		chars = stdout_queue__start_text(queue);
-		memcpy(chars, bytes + done, length);
-		stdout_queue__add(queue, stdout_queue__end_text(queue, chars + length));
+		if (fwrite_unlocked(buffer, 1, size, stdout) != size)
+			note_error(writer, -errno);
 	}
-	return size;
+	queue->free = queue->start;
 }
-
-static FILE *replace_stdout(struct stdout_queue *queue)
-{
-	cookie_io_functions_t functions = { .write = queue_printed_text };
-	FILE *real = stdout, *ours = fopencookie(queue, "w", functions);
-
-	if (!ours)
-		return NULL;
-
-	/* Only the main thread prints, so the stream needs no lock. */
-	__fsetlocking(ours, FSETLOCKING_BYCALLER);
-	fflush(real);
-	stdout = ours;
-	return real;
-}
-
-static void restore_stdout(FILE *real)
-{
-	fclose(stdout);
-	stdout = real;
-}
-#else
-/* Other C libraries do not allow an assignment to stdout. */
-static FILE *replace_stdout(struct stdout_queue *queue __maybe_unused)
-{
-	return NULL;
-}
-
-static void restore_stdout(FILE *real __maybe_unused)
-{
-}
-#endif
 
 static void free_writer(struct stdout_writer *writer)
 {
@@ -170,31 +128,29 @@ static void free_writer(struct stdout_writer *writer)
 	free(writer);
 }
 
-struct stdout_queue *stdout_queue__open(int nr_threads)
+struct stdout_queue *stdout_queue__open(stdout_queue_print_t print, int nr_threads)
 {
 	struct stdout_writer *writer = zalloc(sizeof(*writer));
 	bool has_memory;
-	int nr_batches;
 
 	if (!writer)
 		return NULL;
 
-	nr_threads = min(nr_threads, WRITE_QUEUE_MAX_THREADS);
-	nr_batches = nr_threads ? nr_threads + 3 : 1;
-	writer->batches = malloc(nr_batches * sizeof(struct batch));
+	writer->print = print;
+	writer->nr_threads = min(nr_threads, WRITE_QUEUE_MAX_THREADS);
+	writer->nr_batches = nr_threads ? writer->nr_threads + 5 : 1;
+	writer->batches = malloc(writer->nr_batches * sizeof(struct batch));
 	has_memory = writer->batches;
-	for (int i = 0; i < max(nr_threads, 1); i++) {
-		writer->buffers[i] = malloc(MAX_WAITING_BYTES + TEXT_MAX);
+	for (int i = 0; i < max(writer->nr_threads, 1); i++) {
+		writer->buffers[i] = malloc(BUFFER_BYTES);
 		has_memory = has_memory && writer->buffers[i];
 	}
-	writer->real_stdout = has_memory ? replace_stdout(&writer->queue) : NULL;
-	if (!writer->real_stdout) {
+	if (!has_memory) {
 		free_writer(writer);
 		return NULL;
 	}
 
-	write_queue__init(&writer->writes, write_batch, nr_batches, nr_threads);
-	start_batch(writer);
+	start_batch(&writer->queue, writer->batches);
 	return &writer->queue;
 }
 
@@ -203,9 +159,12 @@ int stdout_queue__close(struct stdout_queue *queue)
 	struct stdout_writer *writer = writer_of(queue);
 	int error;
 
-	restore_stdout(writer->real_stdout);
-	stdout_queue__submit(queue);
-	error = write_queue__exit(&writer->writes);
+	stdout_queue__sync(queue);
+	if (fflush(stdout))
+		note_error(writer, -errno);
+	if (writer->has_started)
+		write_queue__exit(&writer->writes);
+	error = writer->error;
 	free_writer(writer);
 	return error;
 }

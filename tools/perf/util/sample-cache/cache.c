@@ -1,159 +1,161 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <string.h>
+#include <internal/rc_check.h>
 
-#include "util/auxtrace/ptr-hashmap.h"
 #include "util/dso.h"
 #include "cache.h"
-#include "util/machine.h"
+#include "util/map.h"
 #include "util/thread.h"
 
-#define FIRST_BITS	10
+/*
+ * A reference to a map or a thread. It is held until the cache is cleared, so
+ * that no new object can get the address by which this one is known.
+ */
+struct sample_cache_ref {
+	struct sample_cache_ref	*older;
+	struct map		*map;
+	struct thread		*thread;
+};
 
 void sample_cache__exit(struct sample_cache *cache)
 {
-	struct hashmap_entry *held;
-	size_t bucket;
-
-	for (int i = 0; i < SAMPLE_CACHE_TASKS; i++)
-		map_cache__reset(&cache->tasks[i].map_cache, NULL);
-	if (cache->maps) {
-		hashmap__for_each_entry(cache->maps, held, bucket)
-			map__put(held->pvalue);
+	for (size_t i = 0; i < ARRAY_SIZE(cache->tasks); i++) {
+		if (cache->tasks[i])
+			map_cache__reset(&cache->tasks[i]->map_cache, NULL);
 	}
-	if (cache->threads) {
-		hashmap__for_each_entry(cache->threads, held, bucket)
-			thread__put(held->pvalue);
+	for (struct sample_cache_ref *ref = cache->refs; ref; ref = ref->older) {
+		map__put(ref->map);
+		thread__put(ref->thread);
 	}
-	hashmap__free(cache->maps);
-	hashmap__free(cache->threads);
-	cache->maps = NULL;
-	cache->threads = NULL;
-	arena__clear(&cache->arena);
-}
-
-/*
- * The arena cannot free the old table when this one replaces it. Each table is
- * twice the size of the last, so the old ones together waste less than the new
- * one takes.
- */
-static int make_table(struct sample_cache *cache, unsigned int bits)
-{
-	struct sample_cache_entry **slots = arena__alloc(&cache->arena, sizeof(*slots) << bits);
-
-	if (!slots)
-		return -ENOMEM;
-
-	cache->slots = memset(slots, 0, sizeof(*slots) << bits);
-	cache->bits = bits;
-	return 0;
+	sample_table__exit(&cache->table);
+	memset(cache, 0, sizeof(*cache));
 }
 
 int sample_cache__clear(struct sample_cache *cache)
 {
 	sample_cache__exit(cache);
-	cache->nr_entries = 0;
-	cache->maps = ptr_hashmap__new();
-	cache->threads = ptr_hashmap__new();
-	return cache->maps && cache->threads ? make_table(cache, FIRST_BITS) : -ENOMEM;
+	cache->last_id = SAMPLE_CACHE_UNMAPPED;
+	return sample_table__init(&cache->table);
+}
+
+/* Returns a new ID, or SAMPLE_CACHE_NO_ID if there is no memory. */
+static u32 hold(struct sample_cache *cache, struct map *map, struct thread *thread)
+{
+	struct sample_cache_ref *ref = arena__alloc(&cache->table.arena, sizeof(*ref));
+
+	if (!ref)
+		return SAMPLE_CACHE_NO_ID;
+
+	ref->older = cache->refs;
+	ref->map = map ? map__get(map) : NULL;
+	ref->thread = thread ? thread__get(thread) : NULL;
+	cache->refs = ref;
+	return sample_cache__new_id(cache);
+}
+
+/* Binds the task in *@slot to @thread, and makes one if there is none. */
+static bool bind_task(struct sample_cache *cache, struct sample_cache_task **slot,
+		      struct thread *thread)
+{
+	struct sample_key key = { .ip = (uintptr_t)RC_CHK_ACCESS(thread),
+				  .addr_map = SAMPLE_CACHE_THREAD };
+	struct sample_entry *entry = sample_table__findnew(&cache->table, &key);
+	u32 *id = entry ? (void *)entry->value : NULL;
+
+	if (id && !*id)
+		*id = hold(cache, NULL, thread);
+	if (!id || !*id)
+		return false;
+
+	if (!*slot) {
+		*slot = arena__alloc(&cache->table.arena, sizeof(**slot));
+		if (!*slot)
+			return false;
+		memset(*slot, 0, sizeof(**slot));
+	}
+	(*slot)->priv = NULL;
+	(*slot)->last = entry;
+	map_cache__reset(&(*slot)->map_cache, thread);
+	return true;
+}
+
+struct sample_cache_task *sample_cache__task(struct sample_cache *cache, struct machine *machine,
+					     const struct evsel *evsel,
+					     const struct perf_sample *sample)
+{
+	struct sample_cache_task **slot = &cache->tasks[sample_cache__task_slot(evsel, sample)];
+	struct sample_cache_task *task = sample_cache__known_task(cache, evsel, sample);
+	struct thread *thread;
+
+	if (task || !sample_cache__is_host(sample))
+		return task;
+
+	thread = machine__find_thread(machine, sample->pid, sample->tid);
+	if (thread && bind_task(cache, slot, thread)) {
+		task = *slot;
+		task->pid = sample->pid;
+		task->tid = sample->tid;
+		task->cpu = sample->cpu;
+		task->evsel = evsel;
+	}
+	thread__put(thread);
+	return task;
+}
+
+/* A new name gets a new struct comm, except for the first, which replaces ":TID" in place. */
+u64 sample_cache_task__name(const struct sample_cache_task *task)
+{
+	struct thread *thread = task->map_cache.thread;
+	const struct comm *comm = thread__comm(thread);
+
+	return (uintptr_t)comm + thread__comm_set(thread);
 }
 
 /*
  * Loading the kernel's symbols can move its map, while the sample that causes
  * the load is still resolved with the old one. So nothing in the kernel is
- * cached until it has been loaded.
+ * looked up until it has been loaded.
  */
-bool sample_cache__check_kernel(struct sample_cache *cache, struct machine *machine)
+static bool may_move(struct sample_cache *cache, struct sample_cache_task *task)
 {
-	struct map *map = machine__kernel_map(machine);
+	struct map *map;
 
+	if (cache->kernel_is_loaded)
+		return false;
+
+	map = machine__kernel_map(maps__machine(thread__maps(task->map_cache.thread)));
 	cache->kernel_is_loaded = map && dso__loaded(map__dso(map));
-	return cache->kernel_is_loaded;
+	return map && !cache->kernel_is_loaded;
 }
 
-struct sample_cache_task *sample_cache__look_up_task(struct sample_cache *cache,
-						     struct sample_cache_task *task,
-						     struct machine *machine,
-						     const struct perf_sample *sample)
+/*
+ * A KSYMBOL record can change the symbols of a kernel map without replacing the
+ * map. So such a map gets a new ID after each of those changes.
+ */
+static u32 id_of_map(struct sample_cache *cache, struct map *map)
 {
-	struct thread *thread = machine__find_thread(machine, sample->pid, sample->tid);
+	u64 gen = dso__kernel(map__dso(map)) ? sideband_gen.kernel : 0;
+	u32 *id = sample_table__intern(&cache->table, SAMPLE_CACHE_MAP,
+				       (uintptr_t)RC_CHK_ACCESS(map), gen, 0);
 
-	if (!thread)
-		return NULL;
-
-	if (!RC_CHK_EQUAL(task->map_cache.thread, thread) || task->pid != sample->pid ||
-	    task->comm != thread__comm(thread) || task->is_named != thread__comm_set(thread))
-		task->serial = ++cache->nr_serials;
-
-	task->pid = sample->pid;
-	task->tid = sample->tid;
-	task->comm = thread__comm(thread);
-	task->is_named = thread__comm_set(thread);
-	map_cache__reset(&task->map_cache, thread);
-	thread__put(thread);
-	return task;
+	if (id && !*id)
+		*id = hold(cache, map, NULL);
+	return id ? *id : SAMPLE_CACHE_NO_ID;
 }
 
-int sample_cache__hold(struct sample_cache *cache, struct map *map, struct thread *thread)
+u32 sample_cache__search_map(struct sample_cache *cache, struct sample_cache_task *task, u8 cpumode,
+			     u64 addr)
 {
-	if (map && !hashmap__find(cache->maps, RC_CHK_ACCESS(map), NULL)) {
-		map = map__get(map);
-		if (hashmap__add(cache->maps, RC_CHK_ACCESS(map), map)) {
-			map__put(map);
-			return -ENOMEM;
-		}
-	}
-	if (thread && !hashmap__find(cache->threads, RC_CHK_ACCESS(thread), NULL)) {
-		thread = thread__get(thread);
-		if (hashmap__add(cache->threads, RC_CHK_ACCESS(thread), thread)) {
-			thread__put(thread);
-			return -ENOMEM;
-		}
-	}
-	return 0;
-}
+	struct map_cache_entry *entry;
 
-static void insert_entry(struct sample_cache *cache, struct sample_cache_entry *entry)
-{
-	size_t slot = sample_cache__first_slot(cache, &entry->key);
+	if (cpumode == PERF_RECORD_MISC_KERNEL && may_move(cache, task))
+		return SAMPLE_CACHE_NO_ID;
 
-	while (cache->slots[slot])
-		slot = (slot + 1) & (((size_t)1 << cache->bits) - 1);
-	cache->slots[slot] = entry;
-}
-
-static int grow(struct sample_cache *cache)
-{
-	size_t nr_old = (size_t)1 << cache->bits;
-	struct sample_cache_entry **old = cache->slots;
-
-	if (make_table(cache, cache->bits + 1))
-		return -ENOMEM;
-
-	for (size_t i = 0; i < nr_old; i++) {
-		if (old[i])
-			insert_entry(cache, old[i]);
-	}
-	return 0;
-}
-
-void *sample_cache__add(struct sample_cache *cache, const struct sample_cache_key *key, size_t size)
-{
-	struct sample_cache_entry *entry;
-
-	/*
-	 * Keep the table at most a quarter full, as each collision costs a miss
-	 * in the CPU's cache and a mispredicted branch.
-	 */
-	if (cache->nr_entries >> (cache->bits - 2) && grow(cache))
-		return NULL;
-
-	entry = arena__alloc(&cache->arena, sizeof(*entry) + size);
+	entry = map_cache__search(&task->map_cache, cpumode, addr);
 	if (!entry)
-		return NULL;
+		return SAMPLE_CACHE_UNMAPPED;
 
-	entry->key = *key;
-	insert_entry(cache, entry);
-	cache->nr_entries++;
-	return entry + 1;
+	if (!entry->priv)
+		entry->priv = (void *)(uintptr_t)id_of_map(cache, entry->map);
+	return (uintptr_t)entry->priv;
 }

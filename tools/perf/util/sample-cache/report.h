@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Caches the histogram entries that perf report finds for the samples of a
- * trace.
+ * trace, and for the frames of their call chains.
  *
  * Offer each sample to report_cache__add(). The first one of a thread at an
- * address misses: the caller resolves and sorts it as usual, and passes the
- * resulting entry to report_cache__store(). Later samples are added straight to
- * that entry, so it must not be freed while the cache exists.
+ * address misses: the caller resolves and filters it as usual, and then offers
+ * it to report_cache__add_resolved(). Later samples are added straight to the
+ * same entry, so no entry may be freed while the cache exists.
  */
 #ifndef __PERF_SAMPLE_CACHE_REPORT_H
 #define __PERF_SAMPLE_CACHE_REPORT_H
@@ -14,35 +14,34 @@
 #include <stdbool.h>
 #include <linux/types.h>
 
-struct addr_location;
-struct evsel;
-struct hist_entry;
-struct machine;
-struct perf_sample;
+#include "cache.h"
+
+struct callchain_cursor;
 struct report_cache;
 
-/*
- * Set @by_cpu if samples are filtered by CPU, and @annotate if they are also
- * counted by address. The other functions accept a NULL cache, and do nothing.
- */
-struct report_cache *report_cache__new(bool by_cpu, bool annotate);
-void report_cache__delete(struct report_cache *cache);
+struct report_cache_params {
+	/* The option that rules the cache out for the whole run, or NULL. */
+	const char		*obstacle;
+	bool			by_cpu;		/* samples are filtered by CPU */
+	bool			annotate;	/* they are also counted by address */
+	bool			is_text;	/* the user cannot lower the limit of call trees */
+	int			max_stack;
+	sample_counter_t	counter;
+	/* If it is set, this gets each call chain that has a frame without a symbol. */
+	void			(*count_chain)(const struct callchain_cursor *cursor);
+};
 
-/* Returns 1 if it has counted @sample, 0 if the caller has to, or a negative error. */
+/* The other functions accept a NULL cache, and do nothing. */
+struct report_cache *report_cache__new(const struct report_cache_params *params);
+
+/* Completes the call trees, and frees the cache. Returns 0 or -ENOMEM. */
+int report_cache__delete(struct report_cache *cache);
+
+/* These two return 1 if they have added @sample, 0 if the caller has to, or a negative error. */
 int report_cache__add(struct report_cache *cache, struct perf_sample *sample, struct evsel *evsel,
 		      struct machine *machine);
-
-/*
- * After a miss, caches @he as the entry for that sample's address. Call this
- * only if the sample was added to that one entry and to no other.
- */
-void report_cache__store(struct report_cache *cache, struct hist_entry *he,
-			 const struct addr_location *al);
-
-/*
- * Call this between a miss and report_cache__store() to have each later hit on
- * that entry increment *@counter. @counter may be NULL.
- */
-void report_cache__set_counter(struct report_cache *cache, u64 *counter);
+int report_cache__add_resolved(struct report_cache *cache, struct perf_sample *sample,
+			       struct evsel *evsel, struct machine *machine,
+			       struct addr_location *al);
 
 #endif /* __PERF_SAMPLE_CACHE_REPORT_H */

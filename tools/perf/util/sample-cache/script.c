@@ -3,75 +3,61 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/string.h>
-#include <linux/time64.h>
 #include <linux/zalloc.h>
 
 #include "util/debug.h"
 #include "util/event.h"
-#include "util/evsel.h"
 #include "util/auxtrace/config.h"
-#include "digits.h"
-#include "cache.h"
-#include "util/output/stdout-queue.h"
 #include "script.h"
-#include "util/machine.h"
 #include "util/session.h"
-#include "util/symbol_conf.h"
 #include "util/thread-stack.h"
 #include "util/thread.h"
 
-/* Both tables are indexed by the event's index. Events that collide evict each other. */
-#define FORMATS		32
-#define TASK_TEXTS	8
-
-#define TASK_TEXT_MAX	64
+/* What is interned, and its value. */
+enum {
+	KIND_FORMAT = SAMPLE_CACHE_KINDS,	/* a pointer to a struct event_format */
+	KIND_TASK,				/* a pointer to a struct task_line */
+	KIND_INDENT,				/* an ID */
+	KIND_DATA_SRC,				/* a pointer to a struct line_text */
+};
 
 /* Which fields the lines of an event have. */
 struct event_format {
-	const struct evsel		*evsel;
+	u32				id;
+	bool				is_branch;
+	/* A line needs nothing but its entry and the sample's own numbers. */
+	bool				is_plain;
 	struct script_line_layout	layout;
-	bool				is_branch, has_numbers;
 };
 
-/* The cached text of SCRIPT_LINE_TASK, for one task, event and CPU. */
-struct task_text {
-	u64			task_serial;
-	const struct evsel	*evsel;
-	u32			cpu, length;
-	char			chars[TASK_TEXT_MAX];
+/* The start of the lines of one task, event and CPU. */
+struct task_line {
+	struct event_format	format;
+	struct line_head	head;
 };
 
-/*
- * The cached text for an address. A struct text with the rest of the line from
- * SCRIPT_LINE_LABEL on follows this structure. If the line has numbers after
- * its label, that text starts at SCRIPT_LINE_IP instead, and @label has the
- * label.
- */
+/* What only a line with the instruction or with -F callindent needs. */
+struct line_details {
+	int	callindent_width;	/* after this line */
+	u32	insn_len;
+	char	insn[MAX_INSN];
+};
+
+/* The value for an address. */
 struct line_entry {
-	const struct text	*label;
-	u64			*counter;
-	int			callindent_width;	/* after this line */
-	u32			insn_len;
-	char			insn[MAX_INSN];
+	const struct line_text		*text;	/* NULL until a line has been stored */
+	u64				*counter;
+	const struct line_details	*details;
 };
 
-/* The task and time at the start of the last line, which the next lines mostly share. */
-struct line_prefix {
-	const struct text	*text;
-	const struct task_text	*task_text;
-	u64			batch, time, period;
-};
+SAMPLE_TABLE_VALUE(struct line_entry);
 
-/*
- * A line that missed the cache. The caller prints it into @stream, and its
- * parts are then stored under @key.
- */
+/* A line that missed the cache. The caller prints it into @stream. */
 struct pending_line {
-	const struct event_format	*format;	/* NULL if no line is pending */
-	struct task_text		*task_text;
-	struct task_text		new_task_text;
-	struct sample_cache_key		key;
-	struct line_entry		new_entry;
+	struct line_entry		*entry;	/* NULL if the line cannot be cached */
+	const struct event_format	*format;
+	struct task_line		**task_line;
+	struct line_details		details;
 	bool				printing;
 	size_t				starts[SCRIPT_LINE_END + 1];
 	FILE				*stream;
@@ -81,240 +67,184 @@ struct pending_line {
 
 struct script_cache {
 	struct script_cache_params	params;
-	struct fast_path_tally		tally;
-	struct stdout_queue		*output;	/* opened for the first cacheable line */
+	u64				nr_hits, nr_misses;
+	const char			*last_obstacle;
+	struct stdout_queue		*output;	/* NULL if the cache has never been on */
 	int				error;
-	struct line_prefix		prefix;
 	struct pending_line		pending;
-	struct event_format		formats[FORMATS];
 	struct sample_cache		samples;
-	struct task_text		task_texts[SAMPLE_CACHE_TASKS * TASK_TEXTS];
 };
 
-static const struct text *entry_text(const struct line_entry *entry)
+static void *allocate(struct script_cache *cache, size_t size)
 {
-	return (const struct text *)(entry + 1);
+	return arena__alloc(&cache->samples.table.arena, size);
 }
 
-static void disable(struct script_cache *cache, const char *why)
+void script_cache__sync(struct script_cache *cache)
 {
-	cache->params.obstacle = why;
-	cache->tally.obstacle = why;
+	if (cache && cache->output)
+		stdout_queue__sync(cache->output);
 }
 
 void script_cache__clear(struct script_cache *cache)
 {
-	if (!cache || !cache->output)
+	if (!cache || cache->params.obstacle)
 		return;
 
-	stdout_queue__drain(cache->output);
-	memset(cache->formats, 0, sizeof(cache->formats));
+	script_cache__sync(cache);
 	if (sample_cache__clear(&cache->samples))
-		disable(cache, "out of memory");
-}
-
-/* Replaces stdout with the threaded writer. Runs without cacheable lines never do this. */
-static bool start(struct script_cache *cache)
-{
-	struct pending_line *pending = &cache->pending;
-
-	pending->stream = open_memstream(&pending->chars, &pending->length);
-	if (pending->stream && !sample_cache__clear(&cache->samples))
-		cache->output = stdout_queue__open(fast_path__threads() - 1);
-	if (!cache->output) {
-		disable(cache, "stdout cannot be replaced");
-		return false;
-	}
-	*cache->params.stream = stdout;
-	return true;
+		cache->params.obstacle = "out of memory";
 }
 
 static void describe(struct script_cache *cache, struct event_format *format, struct evsel *evsel)
 {
 	struct script_line_layout *layout = &format->layout;
+	struct line_numbers *has = &layout->has;
 
-	*format = (struct event_format){ .evsel = evsel,
-					 .is_branch = is_bts_event(&evsel->core.attr) };
+	format->id = sample_cache__new_id(&cache->samples);
+	format->is_branch = is_bts_event(&evsel->core.attr);
 	cache->params.describe(evsel, layout);
 	layout->callindent &= format->is_branch;
 	if (format->is_branch)
-		layout->data_src = false;
-	else if (layout->addr && sample_addr_correlates_sym(&evsel->core.attr))
+		has->data_src = false;
+	else if (has->addr && sample_addr_correlates_sym(&evsel->core.attr))
 		layout->obstacle = "addr";
-	else
-		format->has_numbers = layout->addr || layout->data_src || layout->weight ||
-				      layout->ins_lat || layout->retire_lat;
-	if (layout->obstacle)
-		cache->tally.obstacle = layout->obstacle;
+	has->memory = !format->is_branch && (has->addr || has->data_src || has->weight ||
+					     has->ins_lat || has->retire_lat);
+	format->is_plain = !layout->callindent && !layout->insn && !has->data_src &&
+			   !cache->params.shown_time;
 }
 
-/* Finds the map of a branch's target, as thread__find_map_fb() does. */
-static struct map *find_target(struct sample_cache_task *task, struct machine *machine,
-			       const struct perf_sample *sample)
+static const struct event_format *find_format(struct script_cache *cache, struct evsel *evsel)
 {
-	struct map *map = sample_cache_task__map(task, sample->cpumode, sample->addr);
+	struct event_format **format = sample_table__intern(&cache->samples.table, KIND_FORMAT,
+							    (uintptr_t)evsel, 0, 0);
 
-	return map ?: sample_cache_task__map(task,
-					     machine__addr_cpumode(machine, sample->cpumode,
-								   sample->addr),
-					     sample->addr);
+	if (format && !*format) {
+		*format = allocate(cache, sizeof(**format));
+		if (*format)
+			describe(cache, *format, evsel);
+	}
+	return format ? *format : NULL;
+}
+
+static struct task_line **find_task_line(struct script_cache *cache,
+					 const struct sample_cache_task *task,
+					 const struct event_format *format)
+{
+	return sample_table__intern(&cache->samples.table, KIND_TASK, sample_cache_task__name(task),
+				    (u64)task->pid << 32 | task->tid,
+				    (u64)task->cpu << 32 | format->id);
 }
 
 /* With -F callindent, a line also depends on the call depth and on the column's width. */
-static u64 indent_variant(struct script_cache *cache, struct sample_cache_task *task, int cpu)
+static u32 indent_id(struct script_cache *cache, const struct sample_cache_task *task,
+		     const struct event_format *format)
 {
 	struct thread *thread = task->map_cache.thread;
-	u64 depth = thread__ts(thread) ? thread_stack__depth(thread, cpu) + 1 : 0;
+	u64 depth = thread__ts(thread) ? thread_stack__depth(thread, task->cpu) + 1 : 0;
+	u32 *id = sample_table__intern(&cache->samples.table, KIND_INDENT, depth,
+				       *cache->params.callindent_width, format->id);
 
-	return depth << 44 | (u64)*cache->params.callindent_width << 24;
+	if (id && !*id)
+		*id = sample_cache__new_id(&cache->samples);
+	return id ? *id : SAMPLE_CACHE_NO_ID;
 }
 
-static struct sample_cache_key data_src_key(struct script_cache *cache,
-					    const struct perf_sample *sample)
+static const struct line_text **find_data_src(struct script_cache *cache,
+					      const struct perf_sample *sample)
 {
-	return (struct sample_cache_key){ .ip = sample->data_src,
-					  .variant = *cache->params.data_src_width };
+	return sample_table__intern(&cache->samples.table, KIND_DATA_SRC, sample->data_src,
+				    *cache->params.data_src_width, 0);
 }
 
-static char *put_time(char *to, u64 time)
+/* Returns the entry for @sample's line in the format @id, or NULL if it cannot have one. */
+static __always_inline struct line_entry *find_entry(struct sample_cache *samples,
+						     struct sample_cache_task *task, u32 id,
+						     bool is_branch, struct machine *machine,
+						     const struct perf_sample *sample)
 {
-	u32 nanoseconds = time % NSEC_PER_SEC;
-
-	to = put_decimal(to, time / NSEC_PER_SEC, 5);
-	*to++ = '.';
-	if (symbol_conf.nanosecs)
-		to = put_digits(to, nanoseconds, 9);
-	else
-		to = put_digits(to, nanoseconds / NSEC_PER_USEC, 6);
-	*to++ = ':';
-	*to++ = ' ';
-	return to;
-}
-
-static const struct text *make_prefix(struct script_cache *cache,
-				      const struct script_line_layout *layout,
-				      const struct task_text *task_text, u64 time, u64 period)
-{
-	char *to = stdout_queue__start_text(cache->output);
-
-	memcpy(to, task_text->chars, TASK_TEXT_MAX);
-	to += task_text->length;
-	if (layout->time)
-		to = put_time(to, time);
-	if (layout->period) {
-		to = put_decimal(to, period, 10);
-		*to++ = ' ';
-	}
-	cache->prefix = (struct line_prefix){
-		.text = stdout_queue__end_text(cache->output, to),
-		.task_text = task_text,
-		.batch = cache->output->batch,
-		.time = time,
-		.period = period,
+	struct sample_key key = {
+		.ip = sample->ip,
+		.variant = (u64)sample->flags << 32 | id << 2 | sample->cpumode,
+		.ip_map = sample_cache__map_id(samples, task, sample->cpumode, sample->ip),
 	};
-	return cache->prefix.text;
+
+	if (unlikely(!key.ip_map))
+		return NULL;
+	if (is_branch) {
+		key.addr = sample->addr;
+		key.addr_map = sample_cache__target_id(samples, task, machine, sample);
+		if (unlikely(!key.addr_map))
+			return NULL;
+	}
+	return sample_cache__findnew(samples, task, key);
 }
 
-static void add_prefix(struct script_cache *cache, const struct script_line_layout *layout,
-		       const struct task_text *task_text, const struct perf_sample *sample)
+static __always_inline void add_line(struct script_cache *cache, const struct task_line *task_line,
+				     const struct line_entry *entry,
+				     const struct line_text *data_src,
+				     const struct perf_sample *sample, u64 time)
 {
-	const struct line_prefix *last = &cache->prefix;
-	const struct text *text = last->text;
+	lines__add(cache->output, &task_line->head, entry->text, data_src, sample, time);
+	++*entry->counter;
+	cache->nr_hits++;
+	if (cache->params.shares_stdout)
+		stdout_queue__sync(cache->output);
+}
+
+static bool has_same_insn(const struct line_details *details, const struct perf_sample *sample)
+{
+	return details->insn_len == sample->insn_len &&
+	       !memcmp(details->insn, sample->insn, details->insn_len);
+}
+
+/* Queues a line of any format. Returns false if a part of it is missing or stale. */
+static bool add_any_line(struct script_cache *cache, const struct task_line *task_line,
+			 const struct line_entry *entry, const struct perf_sample *sample)
+{
+	const struct script_line_layout *layout = &task_line->format.layout;
+	const struct line_text **data_src = NULL;
 	u64 time = sample->time;
 
-	if (unlikely(cache->params.shown_time) && layout->time)
-		time = cache->params.shown_time(time);
-	if (last->task_text != task_text || last->time != time || last->period != sample->period ||
-	    last->batch != cache->output->batch)
-		text = make_prefix(cache, layout, task_text, time, sample->period);
-	stdout_queue__add(cache->output, text);
-}
-
-static void add_numbers(struct stdout_queue *output, const struct script_line_layout *layout,
-			const struct text *data_src, const struct perf_sample *sample)
-{
-	char *to = stdout_queue__start_text(output);
-
-	if (layout->addr)
-		to = put_hex16(to, sample->addr);
-	if (data_src) {
-		stdout_queue__add(output, stdout_queue__end_text(output, to));
-		stdout_queue__add(output, data_src);
-		to = stdout_queue__start_text(output);
-	}
-	if (layout->weight)
-		to = put_decimal(to, sample->weight, 16);
-	if (layout->ins_lat)
-		to = put_decimal(to, sample->ins_lat, 16);
-	if (layout->retire_lat)
-		to = put_decimal(to, sample->retire_lat, 16);
-	stdout_queue__add(output, stdout_queue__end_text(output, to));
-}
-
-static bool has_same_insn(const struct line_entry *entry, const struct perf_sample *sample)
-{
-	return entry->insn_len == sample->insn_len &&
-	       !memcmp(entry->insn, sample->insn, entry->insn_len);
-}
-
-/* Prints a line from its cached parts. Returns false if a part is missing or stale. */
-static bool add_line(struct script_cache *cache, const struct event_format *format,
-		     const struct task_text *task_text, const struct line_entry *entry,
-		     const struct perf_sample *sample)
-{
-	const struct script_line_layout *layout = &format->layout;
-	const struct text *data_src = NULL;
-
-	if (layout->insn && !has_same_insn(entry, sample))
+	if (!entry->text || (layout->insn && !has_same_insn(entry->details, sample)))
 		return false;
-	if (layout->data_src) {
-		struct sample_cache_key key = data_src_key(cache, sample);
-
-		data_src = sample_cache__find(&cache->samples, &key);
-		if (!data_src)
+	if (layout->has.data_src) {
+		data_src = find_data_src(cache, sample);
+		if (!data_src || !*data_src)
 			return false;
 	}
 
-	stdout_queue__prepare(cache->output);
-	add_prefix(cache, layout, task_text, sample);
-	if (format->has_numbers) {
-		stdout_queue__add(cache->output, entry->label);
-		add_numbers(cache->output, layout, data_src, sample);
-	}
-	stdout_queue__add(cache->output, entry_text(entry));
+	if (cache->params.shown_time && layout->has.time)
+		time = cache->params.shown_time(time);
 	if (layout->callindent)
-		*cache->params.callindent_width = entry->callindent_width;
-	cache->tally.fast++;
-	if (entry->counter)
-		++*entry->counter;
+		*cache->params.callindent_width = entry->details->callindent_width;
+	add_line(cache, task_line, entry, data_src ? *data_src : NULL, sample, time);
 	return true;
 }
 
-/* Returns the format of @sample's line, or NULL if that line cannot be cached. */
-static const struct event_format *find_format(struct script_cache *cache, struct evsel *evsel,
-					      const struct perf_sample *sample)
+/* Returns the entry for a line of any format, or NULL if that line cannot be cached. */
+static struct line_entry *find_any_entry(struct script_cache *cache, struct sample_cache_task *task,
+					 const struct event_format *format, struct machine *machine,
+					 const struct perf_sample *sample)
 {
-	struct event_format *format = &cache->formats[evsel->core.idx % FORMATS];
+	const struct script_line_layout *layout = &format->layout;
+	u32 id;
 
-	if (unlikely(sample_cache__is_full(&cache->samples)))
-		script_cache__clear(cache);
-	if (unlikely(cache->params.obstacle))
-		return NULL;
-	if (unlikely(format->evsel != evsel))
-		describe(cache, format, evsel);
-
-	if (unlikely(sample->callchain)) {
-		cache->tally.obstacle = "call chains";
+	if (layout->obstacle || sample->callchain) {
+		cache->last_obstacle = layout->obstacle ?: "call chains";
 		return NULL;
 	}
-	if (unlikely(format->layout.obstacle || sample->raw_data ||
-		     (format->layout.ipc && sample->cyc_cnt)))
+	if (sample->raw_data)
 		return NULL;
 	/* The instruction would be read from the kernel's code, which a text poke can change. */
-	if (unlikely(format->layout.insn && !sample->insn_len &&
-		     sample->cpumode == PERF_RECORD_MISC_KERNEL))
+	if (layout->insn && !sample->insn_len && sample->cpumode == PERF_RECORD_MISC_KERNEL)
 		return NULL;
-	return likely(cache->output) || start(cache) ? format : NULL;
+
+	id = layout->callindent ? indent_id(cache, task, format) : format->id;
+	if (!id)
+		return NULL;
+	return find_entry(&cache->samples, task, id, format->is_branch, machine, sample);
 }
 
 /*
@@ -322,89 +252,119 @@ static const struct event_format *find_format(struct script_cache *cache, struct
  * fetch an instruction into @sample, so the one that it came with is saved
  * here.
  */
-static void note_miss(struct pending_line *pending, const struct event_format *format,
-		      struct task_text *task_text, const struct sample_cache_task *task,
-		      struct sample_cache_key key, const struct perf_sample *sample)
+static void note_miss(struct script_cache *cache, const struct sample_cache_task *task,
+		      const struct event_format *format, struct line_entry *entry,
+		      const struct perf_sample *sample)
 {
+	struct pending_line *pending = &cache->pending;
+
+	pending->task_line = find_task_line(cache, task, format);
+	pending->entry = pending->task_line ? entry : NULL;
 	pending->format = format;
-	pending->task_text = task_text;
-	pending->new_task_text.task_serial = task->serial;
-	pending->new_task_text.evsel = format->evsel;
-	pending->new_task_text.cpu = sample->cpu;
-	pending->key = key;
-	pending->new_entry.counter = NULL;
-	pending->new_entry.insn_len = sample->insn_len;
+	pending->details.insn_len = sample->insn_len;
 	if (format->layout.insn)
-		memcpy(pending->new_entry.insn, sample->insn, MAX_INSN);
+		memcpy(pending->details.insn, sample->insn, MAX_INSN);
 }
 
+static bool print_any(struct script_cache *cache, const struct perf_sample *sample,
+		      struct evsel *evsel, struct machine *machine)
+{
+	const struct event_format *format;
+	struct sample_cache_task *task;
+	struct task_line *task_line;
+	struct line_entry *entry;
+
+	task = sample_cache__task(&cache->samples, machine, evsel, sample);
+	if (!task)
+		return false;
+
+	task_line = task->priv;
+	format = task_line ? &task_line->format : find_format(cache, evsel);
+	entry = format ? find_any_entry(cache, task, format, machine, sample) : NULL;
+	if (!entry)
+		return false;
+
+	if (!task_line) {
+		struct task_line **found = find_task_line(cache, task, format);
+
+		task_line = found ? *found : NULL;
+		task->priv = task_line;
+	}
+	if (task_line && add_any_line(cache, task_line, entry, sample))
+		return true;
+
+	note_miss(cache, task, format, entry, sample);
+	return false;
+}
+
+static noinline bool print_slowly(struct script_cache *cache, const struct perf_sample *sample,
+				  struct evsel *evsel, struct machine *machine)
+{
+	cache->pending.entry = NULL;
+	if (sample_cache__is_full(&cache->samples))
+		script_cache__clear(cache);
+	if (!cache->params.obstacle && print_any(cache, sample, evsel, machine))
+		return true;
+
+	cache->nr_misses++;
+	return false;
+}
+
+/* This is print_any() for the most common case, with nothing else in its way. */
 bool script_cache__print(struct script_cache *cache, struct perf_sample *sample,
 			 struct evsel *evsel, struct machine *machine)
 {
-	struct map *ip_map, *addr_map = NULL;
-	struct sample_cache_key key = { .ip = sample->ip, .evsel = evsel };
-	const struct event_format *format;
+	const struct task_line *task_line;
 	const struct line_entry *entry;
 	struct sample_cache_task *task;
-	struct task_text *task_text;
 
 	if (!cache)
 		return false;
 
-	cache->tally.all++;
-	cache->pending.format = NULL;
-	format = find_format(cache, evsel, sample);
-	task = format ? sample_cache__task(&cache->samples, machine, sample) : NULL;
-	if (unlikely(!task))
-		return false;
+	task = sample_cache__known_task(&cache->samples, evsel, sample);
+	task_line = task ? task->priv : NULL;
+	if (unlikely(!task_line || !task_line->format.is_plain || sample->callchain ||
+		     sample->raw_data))
+		return print_slowly(cache, sample, evsel, machine);
 
-	ip_map = sample_cache_task__map(task, sample->cpumode, sample->ip);
-	key.ip_id = sample_cache__map_id(ip_map);
-	key.kernel_gen = sample_cache__kernel_gen(ip_map);
-	key.variant = sample->flags << 3 | sample->cpumode;
-	if (format->is_branch) {
-		addr_map = find_target(task, machine, sample);
-		key.addr = sample->addr;
-		key.addr_id = sample_cache__map_id(addr_map);
-		key.kernel_gen |= sample_cache__kernel_gen(addr_map);
-		if (format->layout.callindent)
-			key.variant |= indent_variant(cache, task, sample->cpu);
-	}
+	entry = find_entry(&cache->samples, task, task_line->format.id, task_line->format.is_branch,
+			   machine, sample);
+	if (unlikely(!entry || !entry->text))
+		return print_slowly(cache, sample, evsel, machine);
 
-	entry = sample_cache__find(&cache->samples, &key);
-	task_text = &cache->task_texts[(task - cache->samples.tasks) * TASK_TEXTS +
-				       evsel->core.idx % TASK_TEXTS];
-	if (likely(entry && task_text->task_serial == task->serial && task_text->evsel == evsel &&
-		   task_text->cpu == sample->cpu &&
-		   add_line(cache, format, task_text, entry, sample)))
-		return true;
-
-	if (!sample_cache__hold(&cache->samples, ip_map, NULL) &&
-	    !sample_cache__hold(&cache->samples, addr_map, NULL))
-		note_miss(&cache->pending, format, task_text, task, key, sample);
-	return false;
-}
-
-void script_cache__set_counter(struct script_cache *cache, u64 *counter)
-{
-	if (cache)
-		cache->pending.new_entry.counter = counter;
+	add_line(cache, task_line, entry, NULL, sample, sample->time);
+	return true;
 }
 
 FILE *script_cache__begin_line(struct script_cache *cache, FILE *usual)
 {
-	if (!cache || !cache->pending.format)
+	if (!cache || !cache->pending.entry) {
+		script_cache__sync(cache);
 		return usual;
+	}
 
 	cache->pending.printing = true;
 	rewind(cache->pending.stream);
 	return cache->pending.stream;
 }
 
+/* A part that is not marked is empty, or belongs to the text before it. */
+static bool needs_mark(const struct line_numbers *has, enum script_line_part part)
+{
+	if (part >= SCRIPT_LINE_ADDR && part <= SCRIPT_LINE_IP)
+		return has->memory;
+	return has->ipc || (part != SCRIPT_LINE_IPC && part != SCRIPT_LINE_AFTER_IPC);
+}
+
 void script_cache__mark(struct script_cache *cache, enum script_line_part part)
 {
-	if (cache && cache->pending.printing)
-		cache->pending.starts[part] = ftell(cache->pending.stream);
+	struct pending_line *pending = cache ? &cache->pending : NULL;
+
+	if (!pending || !pending->printing)
+		return;
+
+	if (needs_mark(&pending->format->layout.has, part))
+		pending->starts[part] = ftell(pending->stream);
 }
 
 static size_t parts_length(const struct pending_line *pending, enum script_line_part from,
@@ -413,73 +373,115 @@ static size_t parts_length(const struct pending_line *pending, enum script_line_
 	return pending->starts[to] - pending->starts[from];
 }
 
-/* Copies the parts from @from up to @to into @text, and returns the address after it. */
-static void *copy_parts(const struct pending_line *pending, enum script_line_part from,
-			enum script_line_part to, struct text *text)
+/* Appends the parts from @from up to @to, and returns the new length of @text. */
+static u16 append_parts(struct line_text *text, const struct pending_line *pending,
+			enum script_line_part from, enum script_line_part to)
 {
-	text->length = parts_length(pending, from, to);
-	memcpy(text->chars, pending->chars + pending->starts[from], text->length);
-	return (char *)text + text__size(text->length);
+	size_t length = parts_length(pending, from, to);
+
+	memcpy(text->chars + text->length, pending->chars + pending->starts[from], length);
+	text->length += length;
+	return text->length;
 }
 
-static void store_task_text(struct script_cache *cache, const struct pending_line *pending)
+static struct line_text *new_text(struct script_cache *cache, size_t room)
+{
+	struct line_text *text = allocate(cache, sizeof(*text) + room);
+
+	if (text)
+		text->length = 0;
+	return text;
+}
+
+static void store_task_line(struct script_cache *cache, const struct pending_line *pending)
 {
 	size_t length = parts_length(pending, SCRIPT_LINE_TASK, SCRIPT_LINE_TIME);
+	struct task_line *task_line;
 
-	if (length > TASK_TEXT_MAX)
+	if (*pending->task_line || length > LINE_HEAD_MAX)
 		return;
 
-	*pending->task_text = pending->new_task_text;
-	pending->task_text->length = length;
-	memcpy(pending->task_text->chars, pending->chars, length);
-	cache->prefix.task_text = NULL;
+	task_line = allocate(cache, sizeof(*task_line));
+	if (!task_line)
+		return;
+
+	*task_line = (struct task_line){
+		.format = *pending->format,
+		.head = { .has = pending->format->layout.has, .length = length },
+	};
+	memcpy(task_line->head.chars, pending->chars, length);
+	*pending->task_line = task_line;
 }
 
-static void store_entry(struct script_cache *cache, const struct pending_line *pending)
+/* Queued lines may still point to the entry's old text, so that is never overwritten. */
+static void store_entry(struct script_cache *cache, const struct pending_line *pending,
+			const struct addr_location *al)
 {
-	enum script_line_part first = pending->format->has_numbers ? SCRIPT_LINE_IP :
-								     SCRIPT_LINE_LABEL;
-	size_t size = sizeof(struct line_entry) +
-		      text__size(parts_length(pending, first, SCRIPT_LINE_END));
-	struct text *label;
-	struct line_entry *entry;
+	const struct script_line_layout *layout = &pending->format->layout;
+	struct line_details *details = NULL;
+	struct line_text *text;
 
-	if (sample_cache__find(&cache->samples, &pending->key))
+	if (pending->entry->text && !layout->insn)
 		return;
 
-	if (pending->format->has_numbers)
-		size += text__size(parts_length(pending, SCRIPT_LINE_LABEL, SCRIPT_LINE_ADDR));
-	entry = sample_cache__add(&cache->samples, &pending->key, size);
-	if (!entry)
-		return;
-
-	*entry = pending->new_entry;
-	entry->callindent_width = *cache->params.callindent_width;
-	label = copy_parts(pending, first, SCRIPT_LINE_END, (struct text *)(entry + 1));
-	if (pending->format->has_numbers) {
-		copy_parts(pending, SCRIPT_LINE_LABEL, SCRIPT_LINE_ADDR, label);
-		entry->label = label;
+	if (layout->insn || layout->callindent) {
+		details = allocate(cache, sizeof(*details));
+		if (!details)
+			return;
+		*details = pending->details;
+		details->callindent_width = *cache->params.callindent_width;
 	}
+
+	text = new_text(cache, parts_length(pending, SCRIPT_LINE_LABEL, SCRIPT_LINE_END) -
+			       parts_length(pending, SCRIPT_LINE_ADDR, SCRIPT_LINE_IP));
+	if (!text)
+		return;
+
+	text->memory_at = append_parts(text, pending, SCRIPT_LINE_LABEL, SCRIPT_LINE_ADDR);
+	text->ipc_at = append_parts(text, pending, SCRIPT_LINE_IP, SCRIPT_LINE_IPC);
+	append_parts(text, pending, SCRIPT_LINE_AFTER_IPC, SCRIPT_LINE_END);
+	*pending->entry = (struct line_entry){
+		.text = text,
+		.counter = sample_cache__counter(&cache->samples, cache->params.counter, al),
+		.details = details,
+	};
 }
 
 static void store_data_src(struct script_cache *cache, const struct pending_line *pending,
 			   const struct perf_sample *sample)
 {
-	size_t size = text__size(parts_length(pending, SCRIPT_LINE_DATA_SRC, SCRIPT_LINE_WEIGHTS));
-	struct sample_cache_key key = data_src_key(cache, sample);
-	struct text *text;
+	const struct line_text **data_src = find_data_src(cache, sample);
+	struct line_text *text;
 
-	if (sample_cache__find(&cache->samples, &key))
+	if (!data_src || *data_src)
 		return;
 
-	text = sample_cache__add(&cache->samples, &key, size);
+	text = new_text(cache, parts_length(pending, SCRIPT_LINE_DATA_SRC, SCRIPT_LINE_WEIGHTS));
 	if (text)
-		copy_parts(pending, SCRIPT_LINE_DATA_SRC, SCRIPT_LINE_WEIGHTS, text);
+		append_parts(text, pending, SCRIPT_LINE_DATA_SRC, SCRIPT_LINE_WEIGHTS);
+	*data_src = text;
 }
 
-void script_cache__end_line(struct script_cache *cache, const struct perf_sample *sample)
+static void store_line(struct script_cache *cache, struct pending_line *pending,
+		       const struct perf_sample *sample, const struct addr_location *al)
+{
+	const struct line_numbers *has = &pending->format->layout.has;
+
+	for (int part = SCRIPT_LINE_END - 1; part > SCRIPT_LINE_TASK; part--) {
+		if (!needs_mark(has, part))
+			pending->starts[part] = pending->starts[part + 1];
+	}
+	store_task_line(cache, pending);
+	store_entry(cache, pending, al);
+	if (has->data_src)
+		store_data_src(cache, pending, sample);
+}
+
+void script_cache__end_line(struct script_cache *cache, const struct perf_sample *sample,
+			    const struct addr_location *al)
 {
 	struct pending_line *pending = cache ? &cache->pending : NULL;
+	size_t length;
 
 	if (!pending || !pending->printing)
 		return;
@@ -492,45 +494,62 @@ void script_cache__end_line(struct script_cache *cache, const struct perf_sample
 		return;
 	}
 
-	fwrite(pending->chars, 1, pending->starts[SCRIPT_LINE_END], stdout);
-	if (pending->starts[SCRIPT_LINE_END] > TEXT_MAX)
-		return;
+	length = pending->starts[SCRIPT_LINE_END];
+	if (length <= LINE_TEXT_MAX)
+		store_line(cache, pending, sample, al);
 
-	store_task_text(cache, pending);
-	store_entry(cache, pending);
-	if (pending->format->layout.data_src)
-		store_data_src(cache, pending, sample);
+	if (length <= LINE_TEXT_MAX && !cache->params.shares_stdout) {
+		lines__add_whole(cache->output, pending->chars, length);
+	} else {
+		script_cache__sync(cache);
+		fwrite(pending->chars, 1, length, stdout);
+	}
+}
+
+static bool start(struct script_cache *cache)
+{
+	struct pending_line *pending = &cache->pending;
+	int nr_threads = cache->params.shares_stdout ? 0 : fast_path__threads() - 1;
+
+	pending->stream = open_memstream(&pending->chars, &pending->length);
+	if (pending->stream && !sample_cache__clear(&cache->samples))
+		cache->output = stdout_queue__open(lines__print, nr_threads);
+	return cache->output;
 }
 
 struct script_cache *script_cache__new(const struct script_cache_params *params)
 {
 	struct script_cache *cache = zalloc(sizeof(*cache));
 
-	if (cache) {
-		cache->params = *params;
-		disable(cache, fast_path__obstacle() ?: params->obstacle);
-	}
+	if (!cache)
+		return NULL;
+
+	cache->params = *params;
+	cache->params.obstacle = fast_path__obstacle() ?: params->obstacle;
+	if (!cache->params.obstacle && !start(cache))
+		cache->params.obstacle = "out of memory";
 	return cache;
 }
 
 int script_cache__delete(struct script_cache *cache)
 {
+	struct fast_path_tally tally;
 	char message[STRERR_BUFSIZE];
 	int err;
 
 	if (!cache)
 		return 0;
 
-	err = cache->error;
-	if (cache->output) {
-		err = stdout_queue__close(cache->output) ?: err;
-		*cache->params.stream = stdout;
-	}
+	err = (cache->output ? stdout_queue__close(cache->output) : 0) ?: cache->error;
 	if (err)
 		pr_err("write failure on standard output: %s\n",
 		       str_error_r(-err, message, sizeof(message)));
-	if (cache->tally.all)
-		fast_path__report("script", "samples", &cache->tally);
+
+	tally.obstacle = cache->params.obstacle ?: cache->last_obstacle;
+	tally.fast = cache->nr_hits;
+	tally.all = cache->nr_hits + cache->nr_misses;
+	if (tally.all)
+		fast_path__report("script", "samples", &tally);
 
 	if (cache->pending.stream)
 		fclose(cache->pending.stream);

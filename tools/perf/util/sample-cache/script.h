@@ -6,10 +6,10 @@
  * Offer each sample to script_cache__print(). The first one at an address
  * misses: the caller prints it with the usual code, and the cache keeps the
  * parts of that line. The lines of later samples are put together from those
- * parts, and only their numbers are formatted. So the formats exist only once,
- * in builtin-script.c.
+ * parts and from the fields of numbers.h, which the caller uses too. So each
+ * format exists only once.
  *
- * The cache replaces stdout, to keep its lines in order with all other output.
+ * Lines are queued. Call script_cache__sync() before printing anything else.
  */
 #ifndef __PERF_SAMPLE_CACHE_SCRIPT_H
 #define __PERF_SAMPLE_CACHE_SCRIPT_H
@@ -18,14 +18,14 @@
 #include <stdio.h>
 #include <linux/types.h>
 
-struct evsel;
-struct machine;
-struct perf_sample;
+#include "cache.h"
+#include "lines.h"
+
 struct script_cache;
 
 /*
- * The parts of a line, in the order in which they are printed. For a branch
- * sample, all that follows the time counts as SCRIPT_LINE_LABEL.
+ * The parts of a line, in the order in which they are printed. A branch sample
+ * has none of those from SCRIPT_LINE_ADDR to SCRIPT_LINE_IP.
  */
 enum script_line_part {
 	SCRIPT_LINE_TASK,	/* comm, pid, tid and CPU */
@@ -34,27 +34,30 @@ enum script_line_part {
 	SCRIPT_LINE_ADDR,
 	SCRIPT_LINE_DATA_SRC,
 	SCRIPT_LINE_WEIGHTS,
-	SCRIPT_LINE_IP,	/* symbol, dso and all else that depends on the IP */
+	SCRIPT_LINE_IP,		/* symbol, dso and all else that depends on the IP */
+	SCRIPT_LINE_IPC,
+	SCRIPT_LINE_AFTER_IPC,
 	SCRIPT_LINE_END
 };
 
 /* Which of the fields that depend on more than the task and the address are printed. */
 struct script_line_layout {
-	const char	*obstacle;	/* the name of a field that cannot be cached, or NULL */
-	bool		time, period, addr, data_src, weight, ins_lat, retire_lat;
-	bool		callindent, insn, ipc;
+	const char		*obstacle;	/* a field that cannot be cached, or NULL */
+	struct line_numbers	has;		/* all but .memory */
+	bool			callindent, insn;
 };
 
 struct script_cache_params {
 	/* The option that rules the cache out for the whole run, or NULL. */
-	const char	*obstacle;
-	void		(*describe)(struct evsel *evsel, struct script_line_layout *layout);
+	const char		*obstacle;
+	/* Code that does not call script_cache__sync() may print between any two lines. */
+	bool			shares_stdout;
+	void			(*describe)(struct evsel *evsel, struct script_line_layout *layout);
 	/* With --reltime or --deltatime, converts the time. It is called once for each line. */
-	u64		(*shown_time)(u64 time);
+	u64			(*shown_time)(u64 time);
+	sample_counter_t	counter;
 	/* The caller's column widths, which depend on the lines printed so far. */
-	int		*callindent_width, *data_src_width;
-	/* The caller's copy of stdout, which is updated when stdout is replaced. */
-	FILE		**stream;
+	int			*callindent_width, *data_src_width;
 };
 
 /* The other functions accept a NULL cache, and do nothing. */
@@ -66,21 +69,22 @@ int script_cache__delete(struct script_cache *cache);
 /* Drops all cached text. Call this when the fields to print have changed. */
 void script_cache__clear(struct script_cache *cache);
 
+/* Hands the queued lines to stdio, so that what is printed next follows them. */
+void script_cache__sync(struct script_cache *cache);
+
 /* Prints @sample's line and returns true, or returns false if the caller has to. */
 bool script_cache__print(struct script_cache *cache, struct perf_sample *sample,
 			 struct evsel *evsel, struct machine *machine);
 
-/* After a miss, has each later hit on that line increment *@counter, which may be NULL. */
-void script_cache__set_counter(struct script_cache *cache, u64 *counter);
-
 /*
  * After a miss, print the line to the stream that script_cache__begin_line()
  * returns, and call script_cache__mark() at the start of each part. Then
- * script_cache__end_line() writes the line out and stores its parts. If the
- * line cannot be cached, the stream is @usual and the other two do nothing.
+ * script_cache__end_line() queues the line and stores its parts. If the line
+ * cannot be cached, the stream is @usual and the other two do nothing.
  */
 FILE *script_cache__begin_line(struct script_cache *cache, FILE *usual);
 void script_cache__mark(struct script_cache *cache, enum script_line_part part);
-void script_cache__end_line(struct script_cache *cache, const struct perf_sample *sample);
+void script_cache__end_line(struct script_cache *cache, const struct perf_sample *sample,
+			    const struct addr_location *al);
 
 #endif /* __PERF_SAMPLE_CACHE_SCRIPT_H */
