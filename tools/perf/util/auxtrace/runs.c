@@ -393,6 +393,7 @@ void itrace_runs__fill(struct itrace_runs *runs, const struct itrace_region *reg
 {
 	unsigned int bits = index ? index + 1 : TO_TARGET;
 	struct itrace_run_entry entry;
+	struct itrace_run *run;
 	struct draft draft;
 
 	if (itrace_file__state(region->file) != ITRACE_FILE_OPEN || itrace_runs__is_exhausted(runs))
@@ -416,14 +417,16 @@ void itrace_runs__fill(struct itrace_runs *runs, const struct itrace_region *reg
 		return;
 	}
 
+	run = new_run(&draft);
 	entry = (struct itrace_run_entry){
-		.nr_insns = new_run(&draft)->nr_insns,
+		.run = (char *)run - runs->memory,
+		.nr_insns = run->nr_insns,
+		.changes_stack = !!run->stack_changes,
 		.exit = draft.exit,
 		.nr_bits = fls(bits) - fls(draft.bits),
 		.takes_early = !!(draft.taken & (BIT_ULL(draft.first_decided) - 1)),
 		.takes_late = !!((u64)draft.taken >> draft.first_decided),
 	};
-	entry.run = runs->runs_start;
 	if (link_entry(&draft, &entry))
 		node->entries[index] = entry;
 }

@@ -65,7 +65,8 @@ struct itrace_run_entry {
 	u32		run;		/* see itrace_runs__run() */
 	u16		nr_insns;
 	u8		exit;
-	u8		nr_bits:6;
+	u8		nr_bits:5;
+	u8		changes_stack:1;
 	/* Whether a branch is taken before the run's first decided one, and from that one on */
 	u8		takes_early:1, takes_late:1;
 };
@@ -156,6 +157,14 @@ static __always_inline bool itrace_runs__link(struct itrace_runs *runs, char *me
 	return *link;
 }
 
+static __always_inline unsigned int itrace_link__index(itrace_link_t link, u64 bits,
+						       unsigned int nr_bits)
+{
+	unsigned int width = link & ITRACE_LINK_WIDTH;
+
+	return ((1ULL << 63 | bits >> 1) >> (63 - (nr_bits < width ? nr_bits : width))) - 1;
+}
+
 /*
  * Returns the entry for the run from the node of *@link, which is in @region. The
  * trace has @nr_bits next, with the oldest as the highest of @bits. If there are
@@ -165,22 +174,35 @@ static __always_inline struct itrace_run_entry *
 itrace_runs__find(struct itrace_runs *runs, char *memory, const struct itrace_region *region,
 		  itrace_link_t *link, u64 bits, unsigned int nr_bits)
 {
-	itrace_link_t found = *link;
-	struct itrace_node *node = itrace_link__node(found, memory);
+	struct itrace_node *node = itrace_link__node(*link, memory);
 	unsigned int index;
 
 	if (unlikely(node->visits >= ITRACE_NODE_HOT)) {
-		found = itrace_runs__widen(runs, found);
-		node = itrace_link__node(found, memory);
-		*link = found;
+		*link = itrace_runs__widen(runs, *link);
+		node = itrace_link__node(*link, memory);
 	}
-	node->visits++;
 
-	nr_bits = nr_bits < (found & ITRACE_LINK_WIDTH) ? nr_bits : found & ITRACE_LINK_WIDTH;
-	index = ((1ULL << 63 | bits >> 1) >> (63 - nr_bits)) - 1;
+	index = itrace_link__index(*link, bits, nr_bits);
+	node->visits++;
 	if (unlikely(node->entries[index].exit == ITRACE_EXIT_UNKNOWN))
 		itrace_runs__fill(runs, region, node, index);
 	return &node->entries[index];
+}
+
+/*
+ * The same for a tight loop, as it calls nothing. Use itrace_runs__find() if this
+ * returns NULL, or an entry that is not known.
+ */
+static __always_inline struct itrace_run_entry *itrace_runs__peek(char *memory, itrace_link_t link,
+								  u64 bits, unsigned int nr_bits)
+{
+	struct itrace_node *node = itrace_link__node(link, memory);
+
+	if (unlikely(node->visits >= ITRACE_NODE_HOT))
+		return NULL;
+
+	node->visits++;
+	return &node->entries[itrace_link__index(link, bits, nr_bits)];
 }
 
 /* Returns a run of this one block, for a slow step, or NULL if there is no room. */

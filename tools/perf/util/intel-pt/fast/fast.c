@@ -132,8 +132,10 @@ static void choose_modes(struct pt_fast *fast, const struct intel_pt_params *dec
 	/* Queues take turns at their taken branches, so their order needs the runs. */
 	if (!shared->makes_samples)
 		shared->output = PT_WALK_RUNS;
-	else if (fast->output != PT_REPLAY_TIMES || fast->keeps_order)
+	else if (fast->output > PT_REPLAY_CALL_STACK || fast->keeps_order)
 		shared->output = PT_WALK_TIMED_RUNS;
+	else if (fast->output == PT_REPLAY_CALL_STACK)
+		shared->output = PT_WALK_TIMED_CALLS;
 }
 
 static int count_threads(const struct pt_fast *fast)

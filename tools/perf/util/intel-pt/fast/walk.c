@@ -7,22 +7,18 @@
 /* This many direct branches from one file to another may be a loop that needs no trace. */
 #define MAX_BLIND_CROSSINGS	8
 
-/*
- * The state that changes at every run. The compiler can keep it in registers
- * only as long as its address is passed to no function that is not inlined.
- */
+/* The state that changes at every run. */
 struct cursor {
 	const u8			*at;
 	u64				bits;		/* the next is the highest */
-	unsigned int			nr_bits;
-	bool				is_at_tip;	/* it stays in place until its branch */
+	unsigned int			nr_bits;	/* 0 at a TIP, which is read at its branch */
 	bool				has_taken;	/* a branch, since the last time */
 	char				*memory;	/* of the runs */
 	itrace_link_t			*link;		/* to the node of the current address */
 	u64				nr_insns;
 	size_t				depth;		/* of the return stack */
 	struct itrace_item		*out;
-	const struct itrace_run_entry	*last;
+	struct itrace_run_entry		*last;
 	const struct itrace_mapping	*mapping;
 	u64				to_code_addr;
 };
@@ -60,6 +56,12 @@ static __always_inline void update_period_end(struct pt_flow *flow, u64 nr_insns
 	if (flow->period_ticks)
 		flow->period_end = nr_insns + (now < flow->period_end_time ?
 					       min(flow->period_end_time - now, flow->period_ticks) : 0);
+}
+
+static __always_inline void read_short_tnt(unsigned int header, u64 *bits, unsigned int *nr_bits)
+{
+	*nr_bits = 30 - __builtin_clz(header);
+	*bits = (u64)header << (63 - *nr_bits);
 }
 
 static __always_inline bool take_long_tnt(struct pt_flow *flow, struct cursor *c)
@@ -121,13 +123,11 @@ static __always_inline bool next_packet(struct pt_walk *walk, struct cursor *c)
 		header = *c->at;
 		if (pt_packet__is_short_tnt(header)) {
 			pt_clock__see_packet(&walk->flow.clock, c->at++);
-			c->nr_bits = 30 - __builtin_clz(header);
-			c->bits = (u64)header << (63 - c->nr_bits);
+			read_short_tnt(header, &c->bits, &c->nr_bits);
 			return true;
 		}
 		if ((header & PT_IP_KIND) == PT_TIP) {
 			pt_clock__see_packet(&walk->flow.clock, c->at);
-			c->is_at_tip = true;
 			return true;
 		}
 		if (!take_other_packet(walk, c))
@@ -154,14 +154,14 @@ static __always_inline void commit_time(struct pt_walk *walk, struct cursor *c,
 					const enum pt_walk_output output)
 {
 	struct pt_flow *flow = &walk->flow;
-	bool is_taken = c->is_at_tip | c->bits >> 63;
+	bool is_taken = (c->nr_bits == 0) | c->bits >> 63;
 	/* The exact count belongs to that one branch, and so is lost if it gives no sample. */
 	bool is_exact = flow->clock.sample_cyc & (is_taken | walk->samples_every_insn);
 	u64 exact_cycles = is_exact ? flow->clock.tot_cyc_cnt : flow->exact_cycles;
 	u64 more_cycles = walk->approximates_ipc ? flow->clock.tot_cyc_cnt - flow->sample_cycles :
 						   exact_cycles - flow->exact_cycles;
 
-	if (output == PT_WALK_TIMED_RUNS)
+	if (output >= PT_WALK_TIMED_RUNS)
 		*c->out++ = itrace_item__with_detail(ITRACE_ITEM_TIME, more_cycles << 1 | is_exact,
 						     flow->clock.timestamp);
 	else if (output == PT_WALK_NOTHING)
@@ -181,14 +181,18 @@ static __always_inline void take_run(struct pt_walk *walk, struct cursor *c,
 				     struct itrace_run_entry *entry, u64 to, bool is_decided,
 				     const enum pt_walk_output output)
 {
+	bool brings_time = walk->flow.is_pending && is_decided;
+
 	c->has_taken |= entry->takes_early;
-	if (walk->flow.is_pending && is_decided)
+	if (brings_time)
 		commit_time(walk, c, output);
 	c->has_taken |= entry->takes_late;
 
-	if (output != PT_WALK_NOTHING)
-		*c->out++ = itrace_item__with_pointer(ITRACE_ITEM_RUN,
-						      itrace_runs__run(entry, c->memory), to);
+	if (output != PT_WALK_NOTHING) {
+		*c->out = itrace_item__with_pointer(ITRACE_ITEM_RUN,
+						    itrace_runs__run(entry, c->memory), to);
+		c->out += output != PT_WALK_TIMED_CALLS || (brings_time | entry->changes_stack);
+	}
 
 	/* The CPU would often mispredict a test for a call, so the next slots are always written. */
 	walk->flow.stack[c->depth] = address_of(c, entry->return_to);
@@ -293,13 +297,12 @@ static __always_inline bool leave_run(struct pt_walk *walk, struct cursor *c,
 		return false;
 
 	reads_tip = exit.at != c->at;
-	take_run(walk, c, entry, exit.to, entry->nr_bits || (reads_tip && c->is_at_tip), output);
+	take_run(walk, c, entry, exit.to, entry->nr_bits || (reads_tip && !c->nr_bits), output);
 	c->depth -= exit.pops;
 	if (reads_tip) {
 		walk->flow.last_ip = exit.to;
 		walk->flow.has_read_ip = true;
 		c->at = exit.at;
-		c->is_at_tip = false;
 	}
 
 	*ip = exit.to;
@@ -318,11 +321,97 @@ static __always_inline bool leave_run(struct pt_walk *walk, struct cursor *c,
 	return link_to(walk, c, c->link, c->mapping, exit.to);
 }
 
+/*
+ * Takes runs for as long as they are of the most common kind: they use the bits of
+ * short TNT packets, and go on directly or by a return within the mapping. No time
+ * may be pending. The loop is apart so that all it needs stays in registers.
+ */
+static __always_inline void __take_plain_runs(struct pt_walk *walk, struct cursor *c,
+					      const enum pt_walk_output output)
+{
+	struct itrace_runs *runs = walk->stream->runs;
+	s64 insns_left = walk->flow.period_end - c->nr_insns;
+	struct itrace_run_entry *entry, *last = c->last;
+	unsigned int nr_bits = c->nr_bits, takes = 0;
+	struct itrace_item *out = c->out;
+	itrace_link_t *link = c->link;
+	char *memory = c->memory;
+	size_t depth = c->depth;
+	const u8 *at = c->at;
+	u64 bits = c->bits;
+
+	for (;;) {
+		itrace_link_t *next;
+
+		if (!nr_bits) {
+			if (!pt_packet__is_short_tnt(*at) || unlikely(at >= walk->limit))
+				break;
+			read_short_tnt(*at++, &bits, &nr_bits);
+		}
+
+		entry = itrace_runs__peek(memory, *link, bits, nr_bits);
+		if (unlikely(!entry || entry->nr_insns >= insns_left || depth == PT_STACK_SIZE ||
+			     (output != PT_WALK_NOTHING && out >= walk->stream->limit)))
+			break;
+
+		if (likely(entry->exit == ITRACE_EXIT_DIRECT)) {
+			next = &entry->next;
+			walk->flow.stack[depth] = address_of(c, entry->return_to);
+			runs->return_links[depth % ITRACE_RETURN_LINKS] = &entry->return_to;
+			depth += !!entry->return_to;
+		} else if (entry->exit == ITRACE_EXIT_RETURN && depth) {
+			u64 to = walk->flow.stack[depth - 1];
+
+			next = runs->return_links[(depth - 1) % ITRACE_RETURN_LINKS];
+			if (unlikely(!itrace_mapping__has(c->mapping, to) ||
+				     !links_to(walk, c, *next, c->mapping, to)))
+				break;
+			depth--;
+		} else {
+			break;
+		}
+
+		if (output != PT_WALK_NOTHING) {
+			*out = itrace_item__with_pointer(ITRACE_ITEM_RUN,
+							 itrace_runs__run(entry, memory),
+							 address_of(c, *next));
+			out += output != PT_WALK_TIMED_CALLS || entry->changes_stack;
+		} else {
+			takes |= entry->takes_early | entry->takes_late;
+		}
+		bits <<= entry->nr_bits;
+		nr_bits -= entry->nr_bits;
+		insns_left -= entry->nr_insns;
+		link = next;
+		last = entry;
+	}
+
+	c->at = at;
+	c->bits = bits;
+	c->nr_bits = nr_bits;
+	c->link = link;
+	c->depth = depth;
+	c->out = out;
+	c->last = last;
+	c->has_taken |= takes;
+	c->nr_insns = walk->flow.period_end - insns_left;
+}
+
+static noinline void take_plain_runs(struct pt_walk *walk, struct cursor *c)
+{
+	if (walk->output == PT_WALK_NOTHING)
+		__take_plain_runs(walk, c, PT_WALK_NOTHING);
+	else if (walk->output == PT_WALK_TIMED_CALLS)
+		__take_plain_runs(walk, c, PT_WALK_TIMED_CALLS);
+	else
+		__take_plain_runs(walk, c, PT_WALK_RUNS);
+}
+
 /* Returns the address at which it has stopped. */
 static __always_inline u64 follow_runs(struct pt_walk *walk, struct cursor *c,
 				       const enum pt_walk_output output)
 {
-	while (c->nr_bits || c->is_at_tip || next_packet(walk, c)) {
+	while (c->nr_bits || next_packet(walk, c)) {
 		struct itrace_run_entry *entry;
 		u64 ip;
 
@@ -339,6 +428,9 @@ static __always_inline u64 follow_runs(struct pt_walk *walk, struct cursor *c,
 		} else if (!leave_run(walk, c, entry, &ip, output)) {
 			return ip;
 		}
+
+		if (!walk->flow.is_pending && (c->nr_bits || pt_packet__is_short_tnt(*c->at)))
+			take_plain_runs(walk, c);
 	}
 	return address_of(c, *c->link);
 }
@@ -386,6 +478,8 @@ void pt_walk__run(struct pt_walk *walk)
 		run(walk, PT_WALK_NOTHING);
 	else if (walk->output == PT_WALK_RUNS)
 		run(walk, PT_WALK_RUNS);
-	else
+	else if (walk->output == PT_WALK_TIMED_RUNS)
 		run(walk, PT_WALK_TIMED_RUNS);
+	else
+		run(walk, PT_WALK_TIMED_CALLS);
 }

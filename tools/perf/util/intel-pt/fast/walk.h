@@ -59,6 +59,7 @@ enum pt_walk_output {
 	PT_WALK_NOTHING,	/* but the first and the last time of a taken branch */
 	PT_WALK_RUNS,
 	PT_WALK_TIMED_RUNS,
+	PT_WALK_TIMED_CALLS,	/* only the runs that bring a time or change the call stack */
 };
 
 struct pt_walk {
