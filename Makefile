@@ -42,7 +42,7 @@ test-hw: ## test on this machine's own PMU, and print a report to send in
 lint: ## run checkpatch, sparse, clang-tidy and shellcheck; ONLY=REGEX chooses files
 	@scripts/lint '$(value ONLY)'
 
-bench: ## measure against stock; ONLY=REGEX chooses among the benchmarks
+bench: ## measure against stock; ONLY=REGEX chooses benchmarks, SHORT=1 shortens them
 	@scripts/run-benchmarks '$(value ONLY)'
 
 .PHONY: fuzz

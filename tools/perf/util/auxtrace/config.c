@@ -19,13 +19,17 @@
 #define MIN_MEMORY_LIMIT	(1024 * 1024 * 1024)
 
 /* This is large enough to make light of starting a decoder, and its stream stays in the cache. */
-#define DEFAULT_CHUNK_SIZE	(128 << 10)
+#define DEFAULT_CHUNK_SIZE	(64 << 10)
 
 /* More than this only take up memory. */
 #define MAX_THREADS		1024
 
+/* Under a limit on memory, each thread must have this much address space for its streams. */
+#define MEMORY_PER_THREAD	(2ULL << 30)
+
 struct settings {
-	bool	read, disabled, low_on_memory;
+	bool	read, disabled;
+	u64	memory_limit;
 	int	threads, chunk_size;
 };
 
@@ -53,11 +57,12 @@ static int read_setting(const char *name, const char *value, void *data)
 	return 0;
 }
 
-static bool is_too_low(int resource)
+static u64 get_limit(int resource)
 {
 	struct rlimit limit;
 
-	return !getrlimit(resource, &limit) && limit.rlim_cur < MIN_MEMORY_LIMIT;
+	return getrlimit(resource, &limit) || limit.rlim_cur == RLIM_INFINITY ? ULLONG_MAX :
+										limit.rlim_cur;
 }
 
 static const struct settings *get_settings(void)
@@ -66,7 +71,7 @@ static const struct settings *get_settings(void)
 
 	if (!settings.read) {
 		perf_config(read_setting, &settings);
-		settings.low_on_memory = is_too_low(RLIMIT_AS) || is_too_low(RLIMIT_DATA);
+		settings.memory_limit = min(get_limit(RLIMIT_AS), get_limit(RLIMIT_DATA));
 	}
 	settings.read = true;
 	return &settings;
@@ -76,20 +81,27 @@ const char *fast_path__obstacle(void)
 {
 	if (get_settings()->disabled)
 		return "itrace.fast-path is false";
-	if (get_settings()->low_on_memory)
+	if (get_settings()->memory_limit < MIN_MEMORY_LIMIT)
 		return "memory is limited to less than 1 GB";
 	return dump_trace ? "records are dumped" : NULL;
 }
 
-int fast_path__threads(void)
+static int count_cpus(void)
 {
 	cpu_set_t allowed;
 
-	if (get_settings()->threads)
-		return min(get_settings()->threads, MAX_THREADS);
 	if (sched_getaffinity(0, sizeof(allowed), &allowed))
 		return sysconf(_SC_NPROCESSORS_ONLN);
 	return CPU_COUNT(&allowed);
+}
+
+int fast_path__threads(void)
+{
+	const struct settings *settings = get_settings();
+	u64 affordable = settings->memory_limit / MEMORY_PER_THREAD ?: 1;
+	u64 wanted = min(settings->threads ?: count_cpus(), MAX_THREADS);
+
+	return min(wanted, affordable);
 }
 
 u64 fast_path__chunk_size(void)

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
+#include <linux/time64.h>
 #include <linux/zalloc.h>
 
+#include "util/debug.h"
 #include "util/output/helper-thread.h"
 #include "util/recording/recording.h"
 #include "progress.h"
@@ -19,6 +23,7 @@ struct engine_thread {
 	struct cond		has_work;
 	bool			is_idle;
 	struct list_head	to_count;	/* its chunks that have been joined */
+	u64			parallel_ns;	/* its CPU time for what any thread could do */
 	struct itrace_worker	worker;
 };
 
@@ -65,6 +70,16 @@ struct itrace_engine {
 	int				nr_threads;
 	struct engine_thread		*threads[];	/* the first is the main one */
 };
+
+/* This is a system call, so it is made only for -v. */
+static u64 cpu_time(clockid_t clock)
+{
+	struct timespec now = {};
+
+	if (verbose > 0)
+		clock_gettime(clock, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
 
 static void wake_thread(struct engine_thread *thread)
 {
@@ -205,6 +220,7 @@ static void *thread_main(void *data)
 	mutex_unlock(&engine->lock);
 
 	itrace_worker__end_counting(&thread->worker);
+	thread->parallel_ns = cpu_time(CLOCK_THREAD_CPUTIME_ID);
 	return NULL;
 }
 
@@ -217,6 +233,7 @@ static struct engine_thread *new_thread(struct itrace_engine *engine)
 
 	thread->engine = engine;
 	thread->is_idle = false;
+	thread->parallel_ns = 0;
 	cond_init(&thread->has_work);
 	INIT_LIST_HEAD(&thread->to_count);
 	itrace_worker__init(&thread->worker, &engine->params);
@@ -361,17 +378,32 @@ struct itrace_decoder *itrace_queue__decoder(const struct itrace_queue *queue)
 	return queue->decoder;
 }
 
+static bool help(struct engine_thread *thread)
+{
+	u64 start = cpu_time(CLOCK_THREAD_CPUTIME_ID);
+	bool has_helped = decode_ahead(thread);
+
+	thread->parallel_ns += cpu_time(CLOCK_THREAD_CPUTIME_ID) - start;
+	return has_helped;
+}
+
 /* Takes chunk @nr off the queue once it has stopped, and drops those before it. */
 static struct chunk *take_chunk(struct itrace_queue *queue, u64 nr)
 {
 	struct itrace_engine *engine = queue->engine;
 	struct chunk *chunk;
 
+	/* A counter's main thread has nothing else to do, and so takes its chunks as a worker does. */
+	queue->next_chunk = max(queue->next_chunk, nr);
+	while (engine->params.counter && engine->nr_threads > 1 && queue->next_chunk == nr &&
+	       help(engine->threads[0]))
+		;
+
 	queue->next_chunk = max(queue->next_chunk, nr + 1);
 	while ((chunk = list_first_entry_or_null(&queue->chunks, struct chunk, node)) &&
 	       chunk->nr <= nr) {
 		if (chunk->is_running) {
-			if (!decode_ahead(engine->threads[0]))
+			if (!help(engine->threads[0]))
 				wait_for_work(engine->threads[0]);
 			continue;
 		}
@@ -450,10 +482,17 @@ enum itrace_stop itrace_queue__read(struct itrace_queue *queue, const struct itr
 	return stop;
 }
 
+static void count_own(struct engine_thread *thread, const struct itrace_stream *stream)
+{
+	u64 start = cpu_time(CLOCK_THREAD_CPUTIME_ID);
+
+	itrace_worker__count(&thread->worker, stream);
+	thread->parallel_ns += cpu_time(CLOCK_THREAD_CPUTIME_ID) - start;
+}
+
 /* The queues take turns, so that they all use up what has been decoded ahead. */
 static int count_queues(struct itrace_engine *engine, struct perf_session *session)
 {
-	struct itrace_worker *worker = &engine->threads[0]->worker;
 	struct itrace_queue *queue;
 	bool more = true;
 
@@ -470,7 +509,7 @@ static int count_queues(struct itrace_engine *engine, struct perf_session *sessi
 				return -ENOMEM;
 
 			if (queue->stream)
-				itrace_worker__count(worker, queue->stream);
+				count_own(engine->threads[0], queue->stream);
 			auxtrace_progress__advance(session, queue->decoder->nr_bytes - done);
 			more = true;
 		}
@@ -480,13 +519,20 @@ static int count_queues(struct itrace_engine *engine, struct perf_session *sessi
 
 int itrace_engine__count(struct itrace_engine *engine, struct perf_session *session)
 {
+	u64 parallel_ns = 0, all_ns;
 	int err;
 
 	itrace_engine__start(engine);
 	err = count_queues(engine, session);
 	itrace_engine__stop(engine);
-	for (int i = 0; i < engine->nr_threads; i++)
+	for (int i = 0; i < engine->nr_threads; i++) {
 		err = err ?: engine->threads[i]->worker.error;
+		parallel_ns += engine->threads[i]->parallel_ns;
+	}
+
+	all_ns = cpu_time(CLOCK_PROCESS_CPUTIME_ID);
+	pr_debug("engine: serial %" PRIu64 " of %" PRIu64 " ns of CPU time\n", all_ns - parallel_ns,
+		 all_ns);
 	recording__of(session)->itrace.is_counted = true;
 	return err;
 }

@@ -48,7 +48,7 @@ struct itrace_item {
 };
 
 /* A decoder may add this many items after a stream has become full. */
-#define ITRACE_STREAM_SLACK	(64 << 10)
+#define ITRACE_STREAM_SLACK	(8 << 10)
 
 struct itrace_stream {
 	struct itrace_item	*items, *end;

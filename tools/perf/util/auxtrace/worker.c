@@ -6,20 +6,22 @@
 
 #define SHORT_STREAM	(8 << 10)
 /* A chunk rarely needs half of this. Pages that it does not touch cost nothing. */
-#define LONG_STREAM	(512 << 10)
+#define LONG_STREAM	(384 << 10)
 
 struct worker_stream {
 	struct itrace_stream	stream;
 	struct itrace_worker	*worker;
+	bool			is_short;
 	struct list_head	node;
-	struct itrace_item	items[LONG_STREAM + ITRACE_STREAM_SLACK];
+	struct itrace_item	items[];
 };
 
 void itrace_worker__init(struct itrace_worker *worker, const struct itrace_engine_params *params)
 {
 	*worker = (struct itrace_worker){ .params = params, .reader.blocks = params->blocks };
 	INIT_LIST_HEAD(&worker->caches);
-	INIT_LIST_HEAD(&worker->spare_streams);
+	INIT_LIST_HEAD(&worker->spare_streams[0]);
+	INIT_LIST_HEAD(&worker->spare_streams[1]);
 	mutex_init(&worker->lock);
 }
 
@@ -28,7 +30,8 @@ void itrace_worker__exit(struct itrace_worker *worker)
 	struct worker_stream *stream, *next_stream;
 	struct itrace_runs *runs, *next_runs;
 
-	list_for_each_entry_safe(stream, next_stream, &worker->spare_streams, node)
+	list_splice(&worker->spare_streams[1], &worker->spare_streams[0]);
+	list_for_each_entry_safe(stream, next_stream, &worker->spare_streams[0], node)
 		free(stream);
 	list_for_each_entry_safe(runs, next_runs, &worker->caches, node)
 		itrace_runs__delete(runs);
@@ -66,13 +69,20 @@ static struct itrace_runs *current_cache(struct itrace_worker *worker)
 	return runs;
 }
 
-static struct worker_stream *take_spare(struct itrace_worker *worker)
+static size_t stream_size(bool is_short)
 {
+	return is_short ? SHORT_STREAM : LONG_STREAM;
+}
+
+static struct worker_stream *take_spare(struct itrace_worker *worker, bool is_short)
+{
+	size_t nr_items = stream_size(is_short) + ITRACE_STREAM_SLACK;
 	struct worker_stream *spare;
 
-	spare = list_first_entry_or_null(&worker->spare_streams, struct worker_stream, node);
+	spare = list_first_entry_or_null(&worker->spare_streams[is_short], struct worker_stream,
+					 node);
 	if (!spare)
-		return malloc(sizeof(*spare));
+		return malloc(sizeof(*spare) + nr_items * sizeof(*spare->items));
 
 	list_del(&spare->node);
 	return spare;
@@ -86,7 +96,7 @@ struct itrace_stream *itrace_worker__get_stream(struct itrace_worker *worker, bo
 	mutex_lock(&worker->lock);
 	runs = current_cache(worker);
 	if (runs)
-		new = take_spare(worker);
+		new = take_spare(worker, is_short);
 	if (new)
 		runs->nr_streams++;
 	mutex_unlock(&worker->lock);
@@ -94,10 +104,11 @@ struct itrace_stream *itrace_worker__get_stream(struct itrace_worker *worker, bo
 		return NULL;
 
 	new->worker = worker;
+	new->is_short = is_short;
 	new->stream = (struct itrace_stream){
 		.items = new->items,
 		.end = new->items,
-		.limit = new->items + (is_short ? SHORT_STREAM : LONG_STREAM),
+		.limit = new->items + stream_size(is_short),
 		.runs = runs,
 	};
 	return &new->stream;
@@ -113,7 +124,7 @@ void itrace_worker__put_stream(struct itrace_stream *stream)
 	old = container_of(stream, struct worker_stream, stream);
 	mutex_lock(&old->worker->lock);
 	stream->runs->nr_streams--;
-	list_add(&old->node, &old->worker->spare_streams);
+	list_add(&old->node, &old->worker->spare_streams[old->is_short]);
 	mutex_unlock(&old->worker->lock);
 }
 

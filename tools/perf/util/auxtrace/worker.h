@@ -18,7 +18,7 @@ struct itrace_worker {
 	int					error;		/* the counter's first */
 
 	struct mutex				lock;		/* for the streams */
-	struct list_head			spare_streams;
+	struct list_head			spare_streams[2];	/* long and short */
 };
 
 void itrace_worker__init(struct itrace_worker *worker, const struct itrace_engine_params *params);

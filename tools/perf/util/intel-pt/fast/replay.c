@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <linux/bitops.h>
 
+#include "util/alloc/out-of-memory.h"
 #include "util/auxtrace/progress.h"
 #include "util/intel-pt/gaps.h"
 #include "replay.h"
@@ -18,6 +19,10 @@ static enum itrace_stop read_stream(struct pt_replay *replay)
 	u64 nr_bytes;
 
 	stop = itrace_queue__read(replay->queue, &stream);
+	/* Some callers in intel-pt.c would take an error for the end of the trace. */
+	if (stop == ITRACE_STOP_FAILED)
+		out_of_memory(ITRACE_RUNS_RESERVE);
+
 	replay->item = stream ? stream->items : NULL;
 	replay->end = stream ? stream->end : NULL;
 

@@ -7,21 +7,27 @@
 # shellcheck source=tools/testing/selftests/perf_precise/fast_decode/speed.sh
 . "$(dirname "$0")/speed.sh"
 
+# With 8 CPUs or CYC packets, a row has half of its target, and some are left out.
 rows() {
 	local fields=pid,tid,time,flags,ip,sym,symoff,addr
 
 	if [ "$program" = pebs ]; then
-		echo 'pebs 5 script hash script --itrace=o'
+		echo 'pebs 12 script hash script --itrace=o'
 		return
 	fi
 	[ "$program" != timeless ] || fields=${fields/time,/}
-	cat <<-END
-		branches 10 intel_pt,script hash script --itrace=b
+	awk -v halve="$([[ $program != *-* ]] || echo 1)" 'halve { $2 /= 2 } 1' <<-END
+		decode 25 intel_pt file script --itrace=e
+		edges 40 intel_pt totals flow edges --summary
+		branches 30 intel_pt,script hash script --itrace=b
+		instructions 30 intel_pt,script beside script --itrace=i1i
+		report 15 intel_pt file report --stdio
+		report-i1000ig 10 intel_pt file report --stdio --itrace=i1000ig
+	END
+	[[ $program == *-* ]] || cat <<-END
+		dlfilter 10 intel_pt,script hash script --itrace=b --ns -F $fields --dlfilter $build/tests/dlfilter-calls.so
 		fields 10 intel_pt,script hash script --itrace=b -F $fields
-		instructions 10 intel_pt,script beside script --itrace=i1i
 		call-trace 5 intel_pt,script hash script --call-trace
-		decode 8 intel_pt file script --itrace=e
-		report 5 intel_pt file report --stdio
 		report-b 5 intel_pt,report file report --stdio --itrace=b
 		inject-i1000il 5 intel_pt file inject --itrace=i1000il -o injected
 		inject-b 5 intel_pt file inject --itrace=b -o injected
@@ -60,7 +66,25 @@ libipt() {
 		fail "libipt found only $found of $all instructions, with $errors errors"
 }
 
+# The main thread does all that is not in chunks: it reads the side-band and the symbols, joins
+# the chunks and adds up the counts. Its CPU time for those is the serial share.
+scaling() {
+	local serial all
+
+	read -r serial all < <(awk '/^engine: serial/ { print $3, $5 }' verbose)
+	awk -v share="$(awk "BEGIN { print $serial / $all }")" 'BEGIN {
+		printf "  %.1f%% of the CPU time is serial, which predicts %.1fx for 16 cores and %.1fx for 64\n",
+		       100 * share, 1 / (share + (1 - share) / 16), 1 / (share + (1 - share) / 64)
+	}'
+	[[ $program != *-* ]] || return 0
+	is "$stock_seconds / $single >= 25" || fail "25x on one thread"
+	is "$single / $seconds >= 1.7" || fail "1.7x for two threads against one"
+	is "$serial / $all < 0.03" || fail "a serial share below 3%"
+}
+
 after_row() {
+	[ "$1" != edges ] || scaling
+	[[ -z $SHORT && $program != *-* ]] || return 0
 	[[ $1 != branches || $program == timeless ]] || parallel_perf "${@:2}"
 	[ "$1" != decode ] || libipt
 }
@@ -92,7 +116,17 @@ growth() {
 	done
 }
 
-: "${PROGRAMS:=compressor interpreter compiler threads pebs}"
-compare_speed compressor interpreter compiler threads timeless pebs
+variants=({compressor,interpreter,compiler,threads}{,-cyc,-8,-8-cyc})
+if [ -n "$SHORT" ]; then
+	# One program, and less of it where stock is slow. That leaves more of the time to starting.
+	: "${PROGRAMS:=${variants[*]:0:4} pebs}"
+	MILLIONS=20 ROWS='^(decode|edges|report|report-i1000ig)$' compare_speed "${variants[@]}"
+	MILLIONS=4 ROWS='^(branches|dlfilter|pebs)$' compare_speed "${variants[@]}" pebs
+	MILLIONS=1 ROWS='^instructions$' compare_speed "${variants[@]}"
+	finish
+fi
+
+: "${PROGRAMS:=${variants[*]} pebs}"
+compare_speed "${variants[@]}" timeless pebs
 [[ ! growth =~ $ROWS ]] || growth
 finish

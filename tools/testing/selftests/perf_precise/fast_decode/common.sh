@@ -24,9 +24,9 @@ ulimit -f $((4 << 20)) -t 600
 # Use more threads than there may be cores, so that they interleave in many ways.
 many=4
 printf '[itrace]\nfast-path = false\n' >slow.config
-for threads in 1 $many; do
-	printf '[itrace]\nthreads = %d\n' "$threads" >"threads-$threads.config"
-done
+printf '[itrace]\nthreads = 1\n' >threads-1.config
+# The chunks are small, so that even a short trace has many seams.
+printf '[itrace]\nthreads = %d\nchunk-size = 1500\n' $many >threads-$many.config
 
 # use PERF_OPTION...: choose a recording, and find out what the modes need to know.
 use() {
@@ -59,7 +59,9 @@ run() {
 
 	rm -f injected
 	[ "$command" != inject ] || set -- "$@" -o injected
-	"$perf" "$command" "${input[@]}" "$@" >"$name.out" 2>"$name.err" || status=$?
+	[ "$command" != flow ] || { command+=" $1"; shift; }
+	# shellcheck disable=SC2086 # the command may be two words
+	"$perf" $command "${input[@]}" "$@" >"$name.out" 2>"$name.err" || status=$?
 	drop_summaries "$name.err"
 	case $command in
 	inject) ((status)) || injected_contents injected >"$name.out" ;;

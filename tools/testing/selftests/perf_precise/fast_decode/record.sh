@@ -34,7 +34,8 @@ fi
 # in_guest CPU SIZE NAME...
 in_guest() {
 	echo "recording ${*:3}" >&2
-	vm --cpu "$1" --timeout 3600 -- "$here/record_in_guest.sh" "$2" "$((0x$physical))" \
+	vm --cpu "$1" --smp "$([[ $3 == *-8* ]] && echo 8 || echo 2)" --timeout 3600 -- \
+		"$here/record_in_guest.sh" "$2" "$((0x$physical))" \
 		"$((0x$size))" "${@:3}" </dev/null >&2
 
 	# The kernel has patched its code, and stock perf cannot copy kcore without /proc/modules.
@@ -87,8 +88,8 @@ for name; do
 	fi
 	[ -e "$name.data" ] || missing+=("$name")
 done
-((!${#missing[@]})) || in_guest icelake "$millions" "${missing[@]}"
 for name in "${missing[@]}"; do
+	in_guest icelake "$millions" "$name"
 	keep "$name"
 done
 echo "$directory"

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Usage: record_in_guest.sh MILLIONS KERNEL_TEXT_START KERNEL_TEXT_SIZE NAME...
 # The part of record.sh that runs in the guest. Stock perf records NAME.new, with its
-# defaults.
+# defaults. A name can end in -8, for a copy of the program on each of 8 CPUs, and then in
+# -cyc, for CYC packets.
 # shellcheck disable=SC2154 # scripts/lib/testing.sh sets build
 
 set -eu
@@ -13,7 +14,7 @@ export PERL_HASH_SEED=1
 
 # scaled N: N is what makes a million branches.
 scaled() {
-	awk "BEGIN { printf \"%d\", $1 * $millions + 1 }"
+	awk "BEGIN { printf \"%d\", $1 * $millions / $copies + 1 }"
 }
 
 # text BYTES: prose and tables, none of it twice.
@@ -63,25 +64,37 @@ echo 400000 >/proc/sys/kernel/perf_event_max_sample_rate
 echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 input=/dev/shm/input
 
+# trace COMMAND...
+trace() {
+	local event=intel_pt//
+
+	[[ $name != *-cyc ]] || event=intel_pt/cyc/
+	# shellcheck disable=SC2016 # for the inner shell
+	((copies == 1)) || set -- bash -c 'for cpu in {0..7}; do taskset -c $cpu "$@" & done; wait' - "$@"
+	record "$name" -e $event -m ,16M "$@"
+}
+
 for name in "${@:4}"; do
-	case $name in
+	copies=1
+	[[ $name != *-8* ]] || copies=8
+	case ${name%%-*} in
 	compressor)
 		text "$(scaled 60000)"
 		warm gzip -c
-		record "$name" -e intel_pt// gzip -c $input ;;
+		trace gzip -c $input ;;
 	interpreter)
 		text "$(scaled 12500)"
 		warm perl -e "$count_words"
-		record "$name" -e intel_pt// perl -e "$count_words" $input ;;
+		trace perl -e "$count_words" $input ;;
 	compiler)
 		functions "$(scaled 0.65)"
 		compiler=("$(gcc -print-prog-name=cc1)" -quiet -O1 -o /dev/null)
 		warm "${compiler[@]}"
-		record "$name" -e intel_pt// "${compiler[@]}" $input ;;
+		trace "${compiler[@]}" $input ;;
 	threads)
 		text "$(scaled 26000)"
 		warm xz -1 -T4 -c
-		record "$name" -e intel_pt// xz -1 -T4 --block-size="$(scaled 3250)" -c $input ;;
+		trace xz -1 -T4 --block-size="$(scaled 3250)" -c $input ;;
 	timeless)
 		text "$(scaled 80000)"
 		warm compress /dev/null

@@ -5,12 +5,14 @@
 #   MILLIONS=N         of branches in each recording; the targets are for 20
 #   PROGRAMS='NAME...' of record.sh
 #   ROWS=REGEX         chooses among the rows
+#   SHORT=1            times stock only once
 #
 # The caller defines "rows", which prints a line for each: its name, the least ratio,
 # the parts that must be fast, how outputs are compared, and a command. They are compared as
 #   file    what the timed runs have left
 #   hash    of runs of their own, so that text is timed into /dev/null
 #   beside  the same, but stock takes so long that its two runs share the machine
+#   totals  not at all, as stock has no such command; its time is that of --itrace=e
 # "after_row NAME ARGUMENT..." may then time others.
 
 # shellcheck source=tools/testing/selftests/perf_precise/lib/bench.sh
@@ -18,7 +20,7 @@
 # shellcheck source=tools/testing/selftests/perf_precise/fast_decode/outputs.sh
 . "$selftests/fast_decode/outputs.sh"
 
-: "${MILLIONS:=20}" "${ROWS:=.}"
+: "${MILLIONS:=20}" "${ROWS:=.}" "${SHORT:=}"
 
 fail() {
 	echo "  MISSED: $*"
@@ -41,7 +43,7 @@ measure() {
 		start=$EPOCHREALTIME
 		/usr/bin/time -o peak -f %M "${@:2}" >"$1" 2>stderr || { cat stderr; exit 1; }
 		echo "$start $EPOCHREALTIME $(<peak)" >>runs
-		((SECONDS - began < 8)) || break
+		((SECONDS - began < 8)) && [[ -z $SHORT || $2 != stock-perf ]] || break
 	done
 	read -r seconds peak < <(awk '
 		NR == 1 || $2 - $1 < least { least = $2 - $1 }
@@ -105,19 +107,24 @@ print_row() {
 	}'
 }
 
-# run_row NAME TARGET PARTS file|hash|beside COMMAND ARGUMENT...
+# run_row NAME TARGET PARTS file|hash|beside|totals COMMAND ARGUMENT...
 run_row() {
 	local name=$1 target=$2 parts=$3 how=$4 output=/dev/null single job=''
 	shift 4
 	set -- "$@" "${input[@]}"
 
 	[ "$how" != file ] || output=out
-	[ "$how" = file ] || { right_hash "$@" >right.hash & job=$!; }
+	[[ $how == file || $how == totals ]] || { right_hash "$@" >right.hash & job=$!; }
 	rm -f injected
 	perf "$@" -v 2>verbose | cksum >ours.hash
 	[ "$how" != hash ] || wait "$job"
 
-	measure $output stock-perf "$@"
+	if [ "$how" = totals ]; then
+		measure $output stock-perf script --itrace=e "${input[@]}"
+		PERF_CONFIG=one-thread.config perf "$@" 2>/dev/null | cksum >right.hash
+	else
+		measure $output stock-perf "$@"
+	fi
 	stock_seconds=$seconds stock_peak=$peak
 	[ "$how" != beside ] || wait "$job"
 	if [ "$how" = file ]; then
