@@ -187,6 +187,7 @@ static struct itrace_block *new_block(struct itrace_block_reader *reader,
 		.op = draft.last.op,
 		.last_length = draft.last.length,
 	};
+	reader->nr_decoded++;
 	block->version = last_change(reader->blocks, block, version);
 	memcpy(block->bytes, draft.bytes, draft.size);
 	memset(block->bytes + draft.size, 0, ITRACE_INSN_SIZE);

@@ -78,7 +78,7 @@ struct itrace_blocks {
 struct itrace_block_reader {
 	struct itrace_blocks	*blocks;
 	struct arena		arena;
-	u32			next_id;
+	u32			next_id, nr_decoded;
 	struct itrace_page	*pages[ITRACE_READER_PAGES];
 };
 

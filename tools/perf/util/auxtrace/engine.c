@@ -320,6 +320,8 @@ void itrace_engine__stop(struct itrace_engine *engine)
 	itrace_worker__end_counting(&engine->threads[0]->worker);
 	for (int i = 1; i < engine->nr_threads; i++)
 		pthread_join(engine->threads[i]->id, NULL);
+	for (int i = 0; i < engine->nr_threads; i++)
+		engine->stats.nr_blocks += engine->threads[i]->worker.reader.nr_decoded;
 }
 
 void itrace_engine__delete(struct itrace_engine *engine)

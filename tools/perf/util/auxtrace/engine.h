@@ -79,6 +79,7 @@ struct itrace_engine_params {
 
 struct itrace_engine_stats {
 	u64	nr_joined, nr_dropped;	/* chunks that were decoded ahead */
+	u64	nr_blocks;		/* this is set when the engine stops */
 };
 
 /* All of the rest is for the main thread. */

@@ -39,7 +39,7 @@ struct pt_decoder {
 	struct seam			own_seam;
 	struct pt_totals		carry;
 
-	/* intel-pt.c learns that tracing is on from a branch, so the first one is a slow step. */
+	/* The first branch after a gap is a slow step, from which intel-pt.c learns of the flow. */
 	bool				is_in_flow;
 	bool				needs_step;	/* the walker has gone as far as it can */
 	bool				has_open_step;	/* its last step is not in the stream yet */
@@ -314,6 +314,7 @@ static void walk(struct pt_decoder *decoder, struct itrace_stream *stream)
 	walk->output = shared->output;
 	walk->samples_every_insn = shared->samples_every_insn;
 	walk->approximates_ipc = shared->approximates_ipc;
+	walk->reports_every_time = shared->keeps_order;
 	walk->limit = to_seam < (u64)(flow->end - flow->at) ? flow->at + to_seam : flow->end;
 	if (shared->output != PT_WALK_NOTHING)
 		pt_steps__go_to(steps, walk->mapping, flow->ip);
@@ -361,7 +362,9 @@ static void step(struct pt_decoder *decoder)
 {
 	const struct intel_pt_state *state = pt_records__step(decoder->ordinary);
 
-	if (!state->err && state->type & INTEL_PT_BRANCH)
+	if (state->err)
+		decoder->is_in_flow = false;
+	else if (state->type & INTEL_PT_BRANCH)
 		decoder->is_in_flow = state->to_ip;
 	pt_code__follow_step(&decoder->code, state);
 	decoder->needs_step = false;

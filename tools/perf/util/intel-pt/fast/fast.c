@@ -14,6 +14,8 @@
 #include "replay.h"
 #include "x86.h"
 
+#define CTL_CYC_ENABLE	2
+
 /* With a sample for each branch, the main thread is the limit, and more would only take memory. */
 #define THREADS_FOR_SAMPLES	3
 
@@ -22,7 +24,6 @@ struct pt_fast {
 	struct pt_shared	shared;
 	struct itrace_blocks	blocks;
 	enum pt_replay_output	output;
-	bool			keeps_order;
 	const char		*walker_obstacle, *chunk_obstacle;
 	struct list_head	queues;
 };
@@ -98,15 +99,22 @@ static enum pt_replay_output replay_output(const struct pt_fast_params *params,
 	return params->thread_stack ? PT_REPLAY_CALL_STACK : PT_REPLAY_TIMES;
 }
 
-static bool keeps_order(const struct pt_fast_params *params)
+/*
+ * Queues take turns whenever the time changes. Without CYC packets they share most of
+ * their times, and then the order of two errors depends on all turns before.
+ */
+static bool keeps_order(const struct pt_fast_params *params, const struct intel_pt_params *decoder)
 {
 	const struct itrace_synth_opts *opts = params->opts;
 	bool has_samples = opts->instructions || opts->cycles || opts->branches ||
 			   opts->transactions || opts->ptwrites || opts->pwr_events ||
 			   opts->intr_events || params->has_pebs;
 
-	return opts->initial_skip ||
-	       (has_samples && !recording__of(params->session)->itrace.ignores_order);
+	if (opts->initial_skip)
+		return true;
+	if (recording__of(params->session)->itrace.ignores_order)
+		return false;
+	return has_samples || (opts->errors && !(decoder->ctl & CTL_CYC_ENABLE));
 }
 
 static void choose_modes(struct pt_fast *fast, const struct intel_pt_params *decoder)
@@ -118,7 +126,7 @@ static void choose_modes(struct pt_fast *fast, const struct intel_pt_params *dec
 	fast->walker_obstacle = walker_obstacle(params, decoder);
 	fast->chunk_obstacle = chunk_obstacle(fast, decoder);
 	fast->output = replay_output(params, decoder);
-	fast->keeps_order = keeps_order(params);
+	shared->keeps_order = keeps_order(params, decoder);
 
 	shared->rules.returns_are_bits = decoder->return_compression;
 	shared->chunk_size = fast_path__chunk_size();
@@ -129,13 +137,14 @@ static void choose_modes(struct pt_fast *fast, const struct intel_pt_params *dec
 	shared->samples_every_insn = has_period_1(decoder);
 	shared->approximates_ipc = params->opts->approx_ipc;
 
-	/* Queues take turns at their taken branches, so their order needs the runs. */
 	if (!shared->makes_samples)
 		shared->output = PT_WALK_RUNS;
-	else if (fast->output > PT_REPLAY_CALL_STACK || fast->keeps_order)
-		shared->output = PT_WALK_TIMED_RUNS;
-	else if (fast->output == PT_REPLAY_CALL_STACK)
+	else if (fast->output == PT_REPLAY_TIMES)
+		shared->output = PT_WALK_NOTHING;
+	else if (fast->output == PT_REPLAY_CALL_STACK && !shared->keeps_order)
 		shared->output = PT_WALK_TIMED_CALLS;
+	else
+		shared->output = PT_WALK_TIMED_RUNS;
 }
 
 static int count_threads(const struct pt_fast *fast)
@@ -199,6 +208,7 @@ static void report_work(const struct pt_fast *fast)
 		tally.fast += walked;
 	}
 	fast_path__report("intel_pt", "instructions", &tally);
+	pr_debug("intel_pt: decoded %" PRIu64 " basic blocks\n", stats->nr_blocks);
 	fast_path__report("workers", "chunks", &(struct fast_path_tally){
 		.obstacle = fast->chunk_obstacle,
 		.fast = stats->nr_joined,
@@ -226,8 +236,10 @@ void pt_fast__delete(struct pt_fast *fast)
 	if (!fast)
 		return;
 
-	if (fast->shared.engine)
+	if (fast->shared.engine) {
+		itrace_engine__stop(fast->shared.engine);
 		report_work(fast);
+	}
 	itrace_engine__delete(fast->shared.engine);
 	list_for_each_entry_safe(queue, next, &fast->queues, node)
 		delete_queue(queue);
@@ -292,7 +304,6 @@ struct pt_fast_queue *pt_fast__add_queue(struct pt_fast *fast,
 
 	queue->replay.shared = shared;
 	queue->replay.output = fast->output;
-	queue->replay.keeps_order = fast->keeps_order;
 	queue->replay.gaps = params->gaps;
 	pt_synth__init(&queue->replay.synth, &fast->params, params);
 

@@ -333,7 +333,7 @@ int pt_replay__run(struct pt_replay *replay, struct pt_slice *slice)
 	int ret;
 
 	replay->slice = slice;
-	replay->until = replay->keeps_order ? slice->until : slice->next_record;
+	replay->until = replay->shared->keeps_order ? slice->until : slice->next_record;
 	replay->synth.kernel_start = replay->shared->kernel_start;
 	/* intel-pt.c may have changed the queue's time. */
 	replay->has_new_time = true;

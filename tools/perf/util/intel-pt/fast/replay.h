@@ -27,7 +27,6 @@ struct pt_replay {
 	struct itrace_queue		*queue;
 	const struct pt_shared		*shared;
 	enum pt_replay_output		output;
-	bool				keeps_order;	/* among the samples of different queues */
 	struct pt_queue_gaps		*gaps;
 	struct pt_synth			synth;
 

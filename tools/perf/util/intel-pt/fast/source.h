@@ -24,6 +24,7 @@ struct pt_shared {
 	bool			makes_samples;	/* or else the stream is for a counter */
 	bool			has_times, has_pebs, has_walker;
 	bool			samples_every_insn, approximates_ipc;
+	bool			keeps_order;	/* among the output of different queues */
 	enum pt_walk_output	output;
 };
 

@@ -136,7 +136,6 @@ static __always_inline bool next_packet(struct pt_walk *walk, struct cursor *c)
 	return true;
 }
 
-/* Without runs, a reader only needs to know when the walk began and when it ended. */
 static __always_inline void report_time(struct pt_walk *walk, struct cursor *c)
 {
 	u64 time = walk->flow.sample_timestamp;
@@ -144,7 +143,11 @@ static __always_inline void report_time(struct pt_walk *walk, struct cursor *c)
 	if (!c->has_taken || time == walk->reported_time)
 		return;
 
-	c->out -= c->out - walk->first_item == 2;
+	if (!walk->reports_every_time)
+		c->out -= c->out - walk->first_item == 2;
+	else if (unlikely(c->out >= walk->stream->limit))
+		walk->limit = c->at;
+
 	*c->out++ = itrace_item__with_detail(ITRACE_ITEM_TIME, 0, time);
 	walk->reported_time = time;
 }

@@ -56,7 +56,7 @@ struct pt_flow {
 
 /* What goes into the stream. */
 enum pt_walk_output {
-	PT_WALK_NOTHING,	/* but the first and the last time of a taken branch */
+	PT_WALK_NOTHING,	/* but the times of taken branches */
 	PT_WALK_RUNS,
 	PT_WALK_TIMED_RUNS,
 	PT_WALK_TIMED_CALLS,	/* only the runs that bring a time or change the call stack */
@@ -66,6 +66,7 @@ struct pt_walk {
 	struct pt_flow			flow;
 	enum pt_walk_output		output;
 	bool				samples_every_insn, approximates_ipc;
+	bool				reports_every_time;	/* or else the first and the last */
 	struct itrace_view		*view;
 	struct itrace_stream		*stream;
 	const struct itrace_mapping	*mapping;	/* of the flow's address; it has a region */

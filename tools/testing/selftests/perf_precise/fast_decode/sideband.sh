@@ -8,6 +8,8 @@
 . "$(dirname "$0")/outputs.sh"
 
 printf '[itrace]\nfast-path = false\n' >slow.config
+# Two threads may both decode a block.
+printf '[itrace]\nthreads = 1\n' >one-thread.config
 
 record() {
 	pt_random 3 "$@" branches=20000 functions=16 cpus=1 threads=1 timeless=0 per_thread=0 exec=0 \
@@ -16,7 +18,7 @@ record() {
 
 # counts COMMAND: print how many samples missed the cache, and how many blocks were decoded.
 counts() {
-	perf "$1" -v --itrace=b --vmlinux vmlinux 2>verbose.err >/dev/null &&
+	PERF_CONFIG=one-thread.config perf "$1" -v --itrace=b --vmlinux vmlinux 2>verbose.err >/dev/null &&
 		holds "$(all_count "$1" verbose.err) >= 20000" >&2 &&
 		echo "$(($(all_count "$1" verbose.err) - $(fast_count "$1" verbose.err)))" \
 			"$(sed -n 's/^intel_pt: decoded \([0-9]*\) .*/\1/p' verbose.err)"
