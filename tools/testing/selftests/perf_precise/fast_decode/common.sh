@@ -9,7 +9,7 @@
 . "$selftests/fast_decode/outputs.sh"
 
 : "${PERF:=perf}"
-input=() has='' made_by='' early='' late='' tid=''
+input=() has='' made_by='' cuts_packets='' early='' late='' tid=''
 # The least percentages of the work that must take the fast path: of the instructions for the
 # walker, and of the samples for the sample caches. These defaults suit a short trace that is
 # full of rare packets. With 0, the fast path only has to be turned on.
@@ -30,7 +30,7 @@ printf '[itrace]\nthreads = %d\nchunk-size = 1500\n' $many >threads-$many.config
 
 # use PERF_OPTION...: choose a recording, and find out what the modes need to know.
 use() {
-	input=("$@") has='' made_by=''
+	input=("$@") has='' made_by='' cuts_packets=''
 	stock-perf script "$@" --itrace=bo -F tid >samples 2>/dev/null
 	tid=$(awk '$1 > 0 { print $1; exit }' samples)
 	! stock-perf script "$@" --itrace=qqio -F cpu &>/dev/null || has+=c
@@ -50,6 +50,8 @@ use_random() {
 	has=''
 	! grep -qw per_thread=0 settings || has+=c
 	! grep -qw timeless=0 settings || has+=t
+	# Stock reads the bytes of a packet that is cut off as branches.
+	! grep -qw truncate=1 settings || cuts_packets=1
 }
 
 # run NAME PERF COMMAND ARGUMENT...: leaves NAME.out and NAME.err.
@@ -76,7 +78,8 @@ as_stock() {
 	local threads stream status=0
 
 	# Where stock is wrong or crashes, the reference is our perf without its fast path.
-	if [[ $* =~ $stock_is_wrong ]] || { run stock stock-perf "$@"; status=$?; ((status == 139)); }; then
+	if [[ $cuts_packets || $* =~ $stock_is_wrong ]] ||
+		{ run stock stock-perf "$@"; status=$?; ((status == 139)); }; then
 		PERF_CONFIG=slow.config run stock perf "$@"
 		status=$?
 	fi
