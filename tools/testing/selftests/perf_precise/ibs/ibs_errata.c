@@ -22,9 +22,9 @@
 #define STOPS	2000
 
 /* At every point of the period, so that some stops race with a sample. */
-static void stop_often(struct recording *recording, const char *pmu)
+static void stop_often(struct recording *recording, const char *pmu, int period)
 {
-	recording_open(recording, event_attr(pmu, "", 1024, PERF_SAMPLE_IP));
+	recording_open(recording, event_attr(pmu, "", period, PERF_SAMPLE_IP));
 	for (int i = 0; i < STOPS; i++) {
 		recording_start(recording);
 		predictable_branches(i % 200);
@@ -37,7 +37,11 @@ static void check_late_nmis(const char *pmu)
 {
 	struct recording recording;
 
-	stop_often(&recording, pmu);
+	/*
+	 * With a shorter period, stock samples its own handler until it is throttled. If that
+	 * comes during a stop, it leaves the sample in the unit and takes it again.
+	 */
+	stop_often(&recording, pmu, 4096);
 	tap_check(truth_count(&recording.truth, "late_nmi") >= STOPS &&
 		  recording_matches_truth(&recording, "seen"),
 		  "%s: NMIs after a stop are claimed, and make no samples", pmu);
@@ -57,7 +61,7 @@ static void check_erratum_420(void)
 	size_t struck;
 
 	run_on_cpu(0);
-	stop_often(&recording, "ibs_op");
+	stop_often(&recording, "ibs_op", 1024);
 	struck = truth_count(&recording.truth, "erratum");
 	tap_check(recording.nr_samples && struck < STOPS / 10,
 		  "the driver's way of stopping avoids erratum 420");
