@@ -5,6 +5,8 @@
 
 #include "handover.h"
 
+#define MAX_BLIND_STEPS	4
+
 static_assert(PT_STACK_SIZE == INTEL_PT_BLK_SIZE);
 
 static bool has_period_1(const struct intel_pt_decoder *decoder)
@@ -18,12 +20,12 @@ static bool is_in_tnt(const struct intel_pt_decoder *decoder)
 	       decoder->pkt_state == INTEL_PT_STATE_TNT_CONT;
 }
 
-/* After a direct branch the decoder is looking for an endless loop, and has to go on with that. */
+/* After many direct branches in a row, the decoder has to go on looking for an endless loop. */
 static bool is_in_flow(const struct intel_pt_decoder *decoder)
 {
 	return (decoder->pkt_state == INTEL_PT_STATE_IN_SYNC || is_in_tnt(decoder)) && decoder->pge &&
-	       !decoder->no_progress && decoder->pkt_ctx == INTEL_PT_NO_CTX && !decoder->next_buf &&
-	       decoder->len > (size_t)decoder->pkt_step + INTEL_PT_PKT_MAX_SZ;
+	       decoder->no_progress < MAX_BLIND_STEPS && decoder->pkt_ctx == INTEL_PT_NO_CTX &&
+	       !decoder->next_buf && decoder->len > (size_t)decoder->pkt_step + INTEL_PT_PKT_MAX_SZ;
 }
 
 static bool is_plain(const struct intel_pt_decoder *decoder)
@@ -148,6 +150,9 @@ static void take_back_clock(struct intel_pt_decoder *decoder, const struct pt_fl
 void pt_handover__to_decoder(struct intel_pt_decoder *decoder, const struct pt_flow *flow)
 {
 	size_t nr_bytes = flow->at - decoder->buf;
+
+	if (flow->has_decided)
+		decoder->no_progress = 0;
 
 	decoder->buf = flow->at;
 	decoder->pos += nr_bytes;

@@ -177,6 +177,7 @@ static __always_inline void commit_time(struct pt_walk *walk, struct cursor *c,
 	flow->exact_cycles = exact_cycles;
 	flow->clock.sample_cyc = false;
 	flow->is_pending = false;
+	flow->has_decided = true;
 }
 
 /* Adds a run to the stream, and applies to the state all but where it leads. */
@@ -473,6 +474,7 @@ void pt_walk__run(struct pt_walk *walk)
 {
 	walk->first_item = walk->stream->end;
 	walk->crossed_at = NULL;
+	walk->flow.has_decided = false;
 	walk->reported_time = walk->flow.sample_timestamp;
 	update_period_end(&walk->flow, 0);
 

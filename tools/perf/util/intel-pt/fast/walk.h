@@ -28,6 +28,7 @@ struct pt_flow {
 	u64				tnt;		/* the next bit is the highest */
 	int				nr_tnt;
 	u64				nr_insns;
+	bool				has_decided;	/* a branch by the trace */
 	const struct itrace_run		*last_run;
 
 	/* The part of the return stack that the walker can reach. */

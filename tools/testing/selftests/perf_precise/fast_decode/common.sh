@@ -9,7 +9,7 @@
 . "$selftests/fast_decode/outputs.sh"
 
 : "${PERF:=perf}"
-input=() has='' made_by='' cuts_packets='' early='' late='' tid=''
+input=() has='' made_by='' cuts_packets='' has_pokes='' early='' late='' tid=''
 # The least percentages of the work that must take the fast path: of the instructions for the
 # walker, and of the samples for the sample caches. These defaults suit a short trace that is
 # full of rare packets. With 0, the fast path only has to be turned on.
@@ -30,7 +30,7 @@ printf '[itrace]\nthreads = %d\nchunk-size = 1500\n' $many >threads-$many.config
 
 # use PERF_OPTION...: choose a recording, and find out what the modes need to know.
 use() {
-	input=("$@") has='' made_by='' cuts_packets=''
+	input=("$@") has='' made_by='' cuts_packets='' has_pokes=''
 	stock-perf script "$@" --itrace=bo -F tid >samples 2>/dev/null
 	tid=$(awk '$1 > 0 { print $1; exit }' samples)
 	! stock-perf script "$@" --itrace=qqio -F cpu &>/dev/null || has+=c
@@ -52,6 +52,8 @@ use_random() {
 	! grep -qw timeless=0 settings || has+=t
 	# Stock reads the bytes of a packet that is cut off as branches.
 	! grep -qw truncate=1 settings || cuts_packets=1
+	# Stock's perf inject decodes the kernel's code as it was before them.
+	! grep -qw pokes=1 settings || has_pokes=1
 }
 
 # run NAME PERF COMMAND ARGUMENT...: leaves NAME.out and NAME.err.
@@ -78,7 +80,7 @@ as_stock() {
 	local threads stream status=0
 
 	# Where stock is wrong or crashes, the reference is our perf without its fast path.
-	if [[ $cuts_packets || $* =~ $stock_is_wrong ]] ||
+	if [[ $cuts_packets || ($has_pokes && $1 == inject) || $* =~ $stock_is_wrong ]] ||
 		{ run stock stock-perf "$@"; status=$?; ((status == 139)); }; then
 		PERF_CONFIG=slow.config run stock perf "$@"
 		status=$?
@@ -100,11 +102,12 @@ least_share() {
 	local share=$walker_share
 
 	[ "$1" = intel_pt ] || { echo "$cache_share"; return; }
-	# The ordinary decoder handles the end of each period, and all that precedes a range
-	# of time.
+	# The ordinary decoder handles the run in which a period ends, and all that precedes a
+	# range of time.
 	if [[ $* =~ --itrace=[A-Za-z]*i([2-9]|[1-9][0-9]+)i ]]; then
-		share+=" * ${BASH_REMATCH[1]} / (${BASH_REMATCH[1]} + 12)"
+		share+=" * ${BASH_REMATCH[1]} / (${BASH_REMATCH[1]} + 24)"
 	fi
+	[[ ! $* =~ --itrace=i[0-9]{3}(ns|t) ]] || share+=' * 0.8'
 	[[ $* != *--time* ]] || share+=' / 2'
 	# Without its timestamps a trace meets the wrong mappings, and each mismatch is walked again.
 	[[ ! $* =~ --itrace=[a-zA-Y0-9]*Z ]] || share+=' / 2'

@@ -90,4 +90,14 @@ check_fix "the ordinary decoder sees a poke after damaged trace" stock='cached u
 	sees_new_code 5
 check_fix "and code that is mapped over a part of a block" stock='cached uncached differ' \
 	sees_new_code 29
+
+injects_what_script_prints() {
+	pt_random 3 branches=20000 functions=16 timeless=0 per_thread=0 kernel=1 pokes=1 damage=0 \
+		overflow=0 >settings || return
+	PERF_CONFIG=slow.config "${STOCK:+stock-}perf" inject --itrace=b --vmlinux vmlinux \
+		-i perf.data -o injected &&
+		cmp <(stock-perf script --vmlinux vmlinux --itrace=b -F hw:tid,ip,addr | sort) \
+			<(stock-perf script --vmlinux vmlinux -i injected -F hw:tid,ip,addr | sort)
+}
+check_fix 'perf inject follows text pokes' stock=differ injects_what_script_prints
 finish
