@@ -9,7 +9,7 @@
 #ifndef __PERF_AUXTRACE_EDGES_H
 #define __PERF_AUXTRACE_EDGES_H
 
-#include "engine.h"
+#include "counter.h"
 
 struct itrace_edges;
 

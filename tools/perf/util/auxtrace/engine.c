@@ -10,6 +10,7 @@
 #include "util/debug.h"
 #include "util/output/helper-thread.h"
 #include "util/recording/recording.h"
+#include "engine.h"
 #include "progress.h"
 #include "worker.h"
 
@@ -236,7 +237,8 @@ static struct engine_thread *new_thread(struct itrace_engine *engine)
 	thread->parallel_ns = 0;
 	cond_init(&thread->has_work);
 	INIT_LIST_HEAD(&thread->to_count);
-	itrace_worker__init(&thread->worker, &engine->params);
+	itrace_worker__init(&thread->worker, engine->params.blocks, engine->params.rules,
+			    engine->params.counter);
 	return thread;
 }
 

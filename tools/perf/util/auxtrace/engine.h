@@ -16,7 +16,7 @@
 #ifndef __PERF_AUXTRACE_ENGINE_H
 #define __PERF_AUXTRACE_ENGINE_H
 
-#include "stream.h"
+#include "counter.h"
 
 struct itrace_engine;
 struct itrace_queue;
@@ -54,19 +54,6 @@ struct itrace_decoder_ops {
 	 */
 	bool (*join)(struct itrace_decoder *earlier, struct itrace_decoder *later);
 	void (*delete)(struct itrace_decoder *decoder);
-};
-
-/*
- * A consumer that needs no order. Each thread has a state of its own, and gets
- * the streams that it decoded, once their chunks have been joined.
- */
-struct itrace_counter {
-	void *(*begin)(struct itrace_counter *counter);
-	int (*count)(void *state, const struct itrace_stream *stream);
-	/* Ends all use of the runs that it has seen, as they are about to be freed. */
-	int (*drop_runs)(void *state);
-	/* Adds @state to the totals, and frees it. Several threads may do so at once. */
-	int (*end)(struct itrace_counter *counter, void *state);
 };
 
 struct itrace_engine_params {

@@ -16,9 +16,12 @@ struct worker_stream {
 	struct itrace_item	items[];
 };
 
-void itrace_worker__init(struct itrace_worker *worker, const struct itrace_engine_params *params)
+void itrace_worker__init(struct itrace_worker *worker, struct itrace_blocks *blocks,
+			 const struct itrace_run_rules *rules, struct itrace_counter *counter)
 {
-	*worker = (struct itrace_worker){ .params = params, .reader.blocks = params->blocks };
+	*worker = (struct itrace_worker){
+		.rules = rules, .counter = counter, .reader.blocks = blocks,
+	};
 	INIT_LIST_HEAD(&worker->caches);
 	INIT_LIST_HEAD(&worker->spare_streams[0]);
 	INIT_LIST_HEAD(&worker->spare_streams[1]);
@@ -54,7 +57,7 @@ static struct itrace_runs *current_cache(struct itrace_worker *worker)
 			continue;
 
 		if (worker->counts)
-			note_error(worker, worker->params->counter->drop_runs(worker->counts));
+			note_error(worker, worker->counter->drop_runs(worker->counts));
 		list_del(&runs->node);
 		itrace_runs__delete(runs);
 	}
@@ -63,7 +66,7 @@ static struct itrace_runs *current_cache(struct itrace_worker *worker)
 	if (runs && !itrace_runs__is_full(runs))
 		return runs;
 
-	runs = itrace_runs__new(&worker->reader, worker->params->rules);
+	runs = itrace_runs__new(&worker->reader, worker->rules);
 	if (runs)
 		list_add(&runs->node, &worker->caches);
 	return runs;
@@ -130,7 +133,7 @@ void itrace_worker__put_stream(struct itrace_stream *stream)
 
 void itrace_worker__count(struct itrace_worker *worker, const struct itrace_stream *stream)
 {
-	struct itrace_counter *counter = worker->params->counter;
+	struct itrace_counter *counter = worker->counter;
 
 	worker->counts = worker->counts ?: counter->begin(counter);
 	note_error(worker, worker->counts ? counter->count(worker->counts, stream) : -ENOMEM);
@@ -138,7 +141,7 @@ void itrace_worker__count(struct itrace_worker *worker, const struct itrace_stre
 
 int itrace_worker__end_counting(struct itrace_worker *worker)
 {
-	struct itrace_counter *counter = worker->params->counter;
+	struct itrace_counter *counter = worker->counter;
 
 	if (worker->counts)
 		note_error(worker, counter->end(counter, worker->counts));

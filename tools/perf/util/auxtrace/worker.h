@@ -8,10 +8,11 @@
 #ifndef __PERF_AUXTRACE_WORKER_H
 #define __PERF_AUXTRACE_WORKER_H
 
-#include "engine.h"
+#include "counter.h"
 
 struct itrace_worker {
-	const struct itrace_engine_params	*params;
+	const struct itrace_run_rules		*rules;
+	struct itrace_counter			*counter;	/* or NULL */
 	struct itrace_block_reader		reader;
 	struct list_head			caches;		/* the first is in use */
 	void					*counts;
@@ -21,7 +22,8 @@ struct itrace_worker {
 	struct list_head			spare_streams[2];	/* long and short */
 };
 
-void itrace_worker__init(struct itrace_worker *worker, const struct itrace_engine_params *params);
+void itrace_worker__init(struct itrace_worker *worker, struct itrace_blocks *blocks,
+			 const struct itrace_run_rules *rules, struct itrace_counter *counter);
 
 /* All streams must have been put back. The blocks that it decoded go too. */
 void itrace_worker__exit(struct itrace_worker *worker);

@@ -50,7 +50,9 @@ static const char *engine_obstacle(const struct pt_fast_params *params,
 		return "--vm-time-correlation";
 	if (decoder->quick)
 		return "--itrace=q, or a trace without TNT";
-	return recording__of(params->session)->itrace.counter ? NULL : fast_path__obstacle();
+	if (!recording__of(params->session)->itrace.counter)
+		return fast_path__obstacle();
+	return decoder->branch_enable ? NULL : "the trace has no branches";
 }
 
 static const char *walker_obstacle(const struct pt_fast_params *params,
