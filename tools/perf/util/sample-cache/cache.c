@@ -9,7 +9,7 @@
 
 /*
  * A reference to a map or a thread. It is held until the cache is cleared, so
- * that no new object can get the address by which this one is known.
+ * that no new object can get the address by which it, or its dso, is known.
  */
 struct sample_cache_ref {
 	struct sample_cache_ref	*older;
@@ -129,15 +129,22 @@ static bool may_move(struct sample_cache *cache, struct sample_cache_task *task)
 }
 
 /*
- * A KSYMBOL record can change the symbols of a kernel map without replacing the
- * map. So such a map gets a new ID after each of those changes.
+ * Processes that have the same file at the same place share an ID, as those
+ * that were forked do. A KSYMBOL record can change the symbols of a kernel map
+ * without replacing the map, so that gets a new ID after each such change.
  */
 static u32 id_of_map(struct sample_cache *cache, struct map *map)
 {
-	u64 gen = dso__kernel(map__dso(map)) ? sideband_gen.kernel : 0;
-	u32 *id = sample_table__intern(&cache->table, SAMPLE_CACHE_MAP,
-				       (uintptr_t)RC_CHK_ACCESS(map), gen, 0);
+	const struct dso *dso = map__dso(map);
+	u32 *id;
 
+	if (dso__kernel(dso))
+		id = sample_table__intern(&cache->table, SAMPLE_CACHE_KERNEL_MAP,
+					  (uintptr_t)RC_CHK_ACCESS(map), sideband_gen.kernel, 0);
+	else
+		id = sample_table__intern(&cache->table, SAMPLE_CACHE_USER_MAP,
+					  (uintptr_t)RC_CHK_ACCESS(dso), map__start(map),
+					  map__pgoff(map));
 	if (id && !*id)
 		*id = hold(cache, map, NULL);
 	return id ? *id : SAMPLE_CACHE_NO_ID;

@@ -4,8 +4,8 @@
  * the same address. A trace has millions of samples at a few thousand addresses.
  *
  * Entries are never invalidated one by one. A key includes the IDs of the maps of
- * its addresses, so an entry is no longer found once a record has replaced one of
- * them. The user clears the whole cache when it is full. It takes no locks.
+ * its addresses, so an entry is no longer found once a record has mapped something
+ * else there. The user clears the cache when it is full. It takes no locks.
  */
 #ifndef __PERF_SAMPLE_CACHE_CACHE_H
 #define __PERF_SAMPLE_CACHE_CACHE_H
@@ -30,7 +30,8 @@
 
 /* For sample_table__intern(). The user's kinds follow these. */
 enum {
-	SAMPLE_CACHE_MAP,
+	SAMPLE_CACHE_USER_MAP,
+	SAMPLE_CACHE_KERNEL_MAP,
 	SAMPLE_CACHE_THREAD,
 	SAMPLE_CACHE_KINDS
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/string.h>
@@ -512,7 +513,12 @@ static bool start(struct script_cache *cache)
 	int nr_threads = cache->params.shares_stdout ? 0 : fast_path__threads() - 1;
 
 	pending->stream = open_memstream(&pending->chars, &pending->length);
-	if (pending->stream && !sample_cache__clear(&cache->samples))
+	if (!pending->stream)
+		return false;
+
+	/* Only the main thread prints to it. */
+	__fsetlocking(pending->stream, FSETLOCKING_BYCALLER);
+	if (!sample_cache__clear(&cache->samples))
 		cache->output = stdout_queue__open(lines__print, nr_threads);
 	return cache->output;
 }

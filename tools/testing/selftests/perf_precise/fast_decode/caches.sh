@@ -59,6 +59,19 @@ done
 check 'and so do call chains' counts_losses report --stdio --itrace=i7ig
 check 'its frames are as in stock' as_stock report --stdio --itrace=i7ig -g graph,2
 
+# Each process would miss at each address if it had entries of its own.
+shares_lines() {
+	local misses
+
+	use_random 1 branches=40000 functions=4 cpus=2 threads=16 kernel=0 timeless=0 \
+		per_thread=0 pipe=0 exec=0 remap=0 jit=0 damage=0 overflow=0 deep=0 &&
+		as_stock script --itrace=b -F pid,ip,addr,dso &&
+		run verbose "$PERF" script --itrace=b -F pid,ip,addr,dso -v || return
+	misses=$(($(all_count script verbose.err) - $(fast_count script verbose.err)))
+	holds "$misses < 0.8 * $(sort -u stock.out | wc -l)"
+}
+check 'processes with the same mappings share their lines' shares_lines
+
 # The lines are too few to fill a batch of the queue, and the writer waits for the first.
 prints_while_the_pipe_is_open() {
 	pt_random 1 branches=2000 buffer=512 pipe=1 timeless=0 kernel=0 damage=0 >settings &&
