@@ -8,6 +8,7 @@
 #include "arena.h"
 
 #define HUGE_PAGE	((size_t)2 << 20)
+#define FIRST_CHUNK	((size_t)64 << 10)
 
 struct arena_chunk {
 	struct arena_chunk	*older;
@@ -17,17 +18,21 @@ struct arena_chunk {
 
 /*
  * Ask for huge pages. The caches in an arena are read at random, and with small
- * pages nearly every look-up would miss the TLB.
+ * pages nearly every look-up would miss the TLB. But many arenas hold little, so
+ * the first chunk is a small one.
  */
 static int add_chunk(struct arena *arena, size_t room)
 {
-	size_t size = PERF_ALIGN(sizeof(struct arena_chunk) + room, HUGE_PAGE);
-	struct arena_chunk *chunk = aligned_alloc(HUGE_PAGE, size);
+	size_t needed = sizeof(struct arena_chunk) + room;
+	bool is_small = !arena->chunk && needed <= FIRST_CHUNK;
+	size_t size = is_small ? FIRST_CHUNK : PERF_ALIGN(needed, HUGE_PAGE);
+	struct arena_chunk *chunk = is_small ? malloc(size) : aligned_alloc(HUGE_PAGE, size);
 
 	if (!chunk)
 		return -ENOMEM;
 
-	madvise(chunk, size, MADV_HUGEPAGE);
+	if (!is_small)
+		madvise(chunk, size, MADV_HUGEPAGE);
 	chunk->older = arena->chunk;
 	chunk->size = size - sizeof(*chunk);
 	arena->chunk = chunk;
