@@ -337,6 +337,30 @@ static void add_blocks(struct draft *draft)
 	}
 }
 
+/* Like add_blocks(), for a trace that has a bit for each block and needs no return stack. */
+static void add_block_for_each_bit(struct draft *draft)
+{
+	while (draft->exit == ITRACE_EXIT_DIRECT && draft->bits > NO_BITS &&
+	       draft->offset < draft->region->size) {
+		const struct itrace_block *block = find_block(draft, draft->offset);
+		bool taken;
+
+		if (!block || block->end == ITRACE_END_NONE || block->end >= ITRACE_END_SPECIAL)
+			return;
+
+		taken = next_bit(draft) && block->flags;
+		if (!can_go_to(draft, itrace_block__successor(block, taken)))
+			return;
+
+		take_bit(draft);
+		if (taken && block->end >= ITRACE_END_RETURN)
+			draft->exit = ITRACE_EXIT_INDIRECT;
+		draft->offset = itrace_block__successor(block, taken);
+		draft->taken |= (u32)taken << draft->nr_blocks;
+		draft->blocks[draft->nr_blocks++] = block;
+	}
+}
+
 static struct itrace_run *new_run(const struct draft *draft)
 {
 	struct itrace_runs *runs = draft->runs;
@@ -411,7 +435,10 @@ void itrace_runs__fill(struct itrace_runs *runs, const struct itrace_region *reg
 	draft.first_decided = ITRACE_RUN_BLOCKS;
 	draft.taken = 0;
 	draft.returned = 0;
-	add_blocks(&draft);
+	if (runs->rules->branches_are_bits)
+		add_block_for_each_bit(&draft);
+	else
+		add_blocks(&draft);
 	if (!draft.nr_blocks) {
 		node->entries[index].exit = ITRACE_EXIT_NO_RUN;
 		return;

@@ -84,6 +84,11 @@ struct itrace_node {
 /* What the trace of a session leaves out, and where a decoder wants to stop. */
 struct itrace_run_rules {
 	bool	returns_are_bits;	/* a return to the top of the stack is a taken bit */
+	/*
+	 * Every branch has a bit, even one that is always taken, and a taken indirect one
+	 * has a target as well. So has an instruction that ends its block without flags.
+	 */
+	bool	branches_are_bits;
 	u64	stops[2];		/* kernel addresses that no run may branch to */
 };
 
