@@ -61,7 +61,7 @@ static void count_frames(struct input input)
 {
 	u64 bytes[CS_ETM_NR_IDS] = {}, total = 0;
 
-	cs_etm_frames__count(input.data, input.size, bytes);
+	cs_etm_frames__count(input.data, input.size, 0, bytes);
 	for (int id = 0; id < CS_ETM_NR_IDS; id++)
 		total += bytes[id];
 	require(total <= input.size / CS_ETM_FRAME_SIZE * (CS_ETM_FRAME_SIZE - 1));

@@ -1,36 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Classifies A64 instructions for the CoreSight fast path: whether the trace
- * has an atom for one, and where a direct branch goes.
+ * Classifies A64 instructions for the engine's blocks. A block ends at each
+ * instruction that the trace has an atom for, and at a system call.
  *
- * The result uses OpenCSD's types, and must be what OpenCSD would find. An
- * instruction on which its versions differ is marked as unknown, and the caller
- * then leaves the trace to OpenCSD.
+ * The result must be what OpenCSD would find. An instruction on which its
+ * versions differ is marked as unknown, and the walker leaves that to OpenCSD.
  */
 #ifndef __PERF_CS_ETM_A64_H
 #define __PERF_CS_ETM_A64_H
 
-#include <stdbool.h>
-#include <linux/types.h>
-#include <opencsd/ocsd_if_types.h>
+#include "util/auxtrace/blocks.h"
 
 #define A64_INSN_SIZE	4
 
-/* Features of the trace unit that change which instructions have an atom. */
+/* Features of the trace units that change which instructions have an atom. */
 enum {
-	A64_POINTER_AUTH	= 1,
-	A64_WAITS_ARE_TRACED	= 2,
+	A64_POINTER_AUTH	= 1,	/* all of them have it */
+	A64_WAITS_ARE_TRACED	= 2,	/* any of them does that */
 };
 
-struct a64_insn {
-	s32	displacement;	/* of a direct branch */
-	/* An ocsd_instr_type. Every type but OCSD_INSTR_OTHER has an atom in the trace. */
-	u8	type;
-	u8	subtype;
-	bool	conditional;
-	bool	unknown;	/* whether it has an atom depends on OpenCSD's version */
+/* The op of an instruction. All but the first end their block with ITRACE_END_SPECIAL. */
+enum a64_op {
+	A64_OP_PLAIN,
+	A64_OP_SVC,		/* it has no atom, but an exception */
+	A64_OP_ERET,
+	A64_OP_WAIT,		/* it has an atom if its unit traces waits */
+	A64_OP_UNKNOWN,
 };
 
-struct a64_insn a64_insn__decode(u32 opcode, unsigned int features);
+struct itrace_insn a64_insn__classify(u32 opcode, unsigned int features);
+
+/* An itrace_decode_insn_t, whose @data points to the features. */
+struct itrace_insn a64_insn__decode(const u8 *bytes, size_t size, const struct itrace_file *file,
+				    void *data);
+
+/* Returns the number of the system call that ends @size bytes of code, or -1 if they lack it. */
+int a64_code__syscall_number(const u8 *bytes, size_t size);
 
 #endif /* __PERF_CS_ETM_A64_H */

@@ -7,6 +7,7 @@
 #include <linux/bitops.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "perf.h"
@@ -21,21 +22,22 @@
 #include "collect.h"
 #include "frames.h"
 
-/* The decoder's heap packs a queue's number and a trace ID into an int. */
+/* No machine has more AUX areas. */
 #define MAX_QUEUES	32768
 
 /* The TRBE driver pads the parts of the AUX area that it skips with this packet. */
 #define ETE_IGNORE	0x70
 
+#define READ_SIZE	(32 << 10)
+
 int cs_etm_collector__init(struct cs_etm_collector *collector, struct perf_session *session,
-			   struct auxtrace_queues *queues, u64 **metadata, int nr_cpus,
-			   bool one_sink)
+			   u64 **metadata, int nr_cpus, bool one_sink)
 {
 	*collector = (struct cs_etm_collector){
 		.session = session,
-		.queues = queues,
 		.streams = intlist__new(NULL),
 	};
+	INIT_LIST_HEAD(&collector->in_order);
 	cs_etm_origins__init(&collector->origins, &collector->ids, one_sink);
 	return collector->streams ? cs_etm_ids__init(&collector->ids, metadata, nr_cpus) : -ENOMEM;
 }
@@ -85,6 +87,8 @@ static struct cs_etm_stream *find_or_make_stream(struct cs_etm_collector *collec
 		return NULL;
 	}
 	node->priv = stream;
+	stream->queue_nr = MAX_QUEUES;
+	list_add_tail(&stream->node, &collector->in_order);
 	return stream;
 }
 
@@ -96,7 +100,7 @@ static int file_record(struct cs_etm_collector *collector, const struct cs_etm_s
 }
 
 static int add_aux(struct cs_etm_collector *collector, const struct perf_record_aux *aux,
-		   int cpu, pid_t tid)
+		   int cpu, pid_t tid, const struct cs_etm_bounds *bounds)
 {
 	struct cs_etm_span record = {
 		.start = aux->aux_offset,
@@ -104,6 +108,8 @@ static int add_aux(struct cs_etm_collector *collector, const struct perf_record_
 		.cpu = cpu,
 		.tid = tid,
 		.raw = aux->flags & PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW,
+		.is_truncated = aux->flags & PERF_AUX_FLAG_TRUNCATED,
+		.bounds = *bounds,
 	};
 
 	/* In snapshot mode the offset is that of the end. */
@@ -128,7 +134,8 @@ static void note_use(struct cs_etm_collector *collector, int cpu, enum cs_etm_cp
 }
 
 /* Without PERF_SAMPLE_CPU, the CPU can still be found if the event is bound to one. */
-static int cpu_of(struct cs_etm_collector *collector, const struct perf_sample *sample)
+int cs_etm_collector__cpu_of(const struct cs_etm_collector *collector,
+			     const struct perf_sample *sample)
 {
 	struct perf_sample_id *sid;
 
@@ -141,32 +148,30 @@ static int cpu_of(struct cs_etm_collector *collector, const struct perf_sample *
 }
 
 int cs_etm_collector__add_record(struct cs_etm_collector *collector, const union perf_event *event,
-				 const struct perf_sample *sample)
+				 const struct perf_sample *sample, const struct cs_etm_bounds *bounds)
 {
-	int cpu;
+	int cpu = cs_etm_collector__cpu_of(collector, sample);
 
 	switch (event->header.type) {
 	case PERF_RECORD_AUX_OUTPUT_HW_ID:
 		if (!collector->error && event->header.size >= sizeof(event->aux_output_hw_id))
-			collector->error = cs_etm_ids__add_hw_id(&collector->ids,
-								 cpu_of(collector, sample),
+			collector->error = cs_etm_ids__add_hw_id(&collector->ids, cpu,
 								 event->aux_output_hw_id.hw_id);
 		return 0;
 	case PERF_RECORD_AUX:
 		if (event->header.size < sizeof(event->aux) || !event->aux.aux_size)
 			return 0;
-		cpu = cpu_of(collector, sample);
 		note_use(collector, cpu, CS_ETM_CPU_TRACED);
-		return add_aux(collector, &event->aux, cpu, sample->tid);
+		return add_aux(collector, &event->aux, cpu, sample->tid, bounds);
 	case PERF_RECORD_ITRACE_START:
-		note_use(collector, cpu_of(collector, sample), CS_ETM_CPU_TRACED);
+		note_use(collector, cpu, CS_ETM_CPU_TRACED);
 		return 0;
 	case PERF_RECORD_LOST:
 		collector->lost_records = true;
 		fallthrough;
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
-		note_use(collector, cpu_of(collector, sample), CS_ETM_CPU_VISITED);
+		note_use(collector, cpu, CS_ETM_CPU_VISITED);
 		return 0;
 	default:
 		return 0;
@@ -230,6 +235,23 @@ static int locate_in_file(struct perf_session *session, struct cs_etm_span *buff
 	return 0;
 }
 
+static void name_stream(struct cs_etm_collector *collector, struct cs_etm_stream *stream,
+			const struct perf_record_auxtrace *event)
+{
+	struct cs_etm_stream *next;
+
+	stream->queue_nr = event->idx;
+	stream->cpu = event->cpu;
+	stream->tid = event->tid;
+
+	list_del(&stream->node);
+	cs_etm_collector__for_each_stream(collector, next) {
+		if (next->queue_nr > stream->queue_nr)
+			break;
+	}
+	list_add_tail(&stream->node, &next->node);
+}
+
 struct cs_etm_stream *cs_etm_collector__add_buffer(struct cs_etm_collector *collector,
 						   const struct perf_record_auxtrace *event)
 {
@@ -252,11 +274,8 @@ struct cs_etm_stream *cs_etm_collector__add_buffer(struct cs_etm_collector *coll
 	stream = find_or_make_stream(collector, event->cpu, event->tid);
 	if (!stream)
 		return ERR_PTR(-ENOMEM);
-	if (!stream->buffers.nr) {
-		stream->queue_nr = event->idx;
-		stream->cpu = event->cpu;
-		stream->tid = event->tid;
-	}
+	if (stream->queue_nr == MAX_QUEUES)
+		name_stream(collector, stream, event);
 	note_use(collector, event->cpu, CS_ETM_CPU_TRACED);
 
 	if (perf_data__is_pipe(session->data))
@@ -269,54 +288,6 @@ struct cs_etm_stream *cs_etm_collector__add_buffer(struct cs_etm_collector *coll
 		return ERR_PTR(err);
 	}
 	return stream;
-}
-
-static struct auxtrace_queue *queue_of(struct auxtrace_queues *queues,
-				       const struct cs_etm_stream *stream)
-{
-	struct auxtrace_queue *queue;
-
-	if (stream->queue_nr >= queues->nr_queues) {
-		struct auxtrace_queues larger;
-
-		if (auxtrace_queues__init_nr(&larger, 2 * stream->queue_nr + 1))
-			return NULL;
-		for (unsigned int i = 0; i < queues->nr_queues; i++) {
-			queue = &larger.queue_array[i];
-			*queue = queues->queue_array[i];
-			INIT_LIST_HEAD(&queue->head);
-			list_splice(&queues->queue_array[i].head, &queue->head);
-		}
-		free(queues->queue_array);
-		queues->queue_array = larger.queue_array;
-		queues->nr_queues = larger.nr_queues;
-	}
-
-	queue = &queues->queue_array[stream->queue_nr];
-	queue->set = true;
-	queue->cpu = stream->cpu;
-	queue->tid = stream->tid;
-	return queue;
-}
-
-/* Point @buffer at @size bytes from AUX offset @start of @piece, and map them. */
-static int map_bytes(struct perf_session *session, struct auxtrace_buffer *buffer,
-		     const struct cs_etm_piece *piece, u64 start, u64 size)
-{
-	u64 skip = start - piece->buffer->start;
-
-	auxtrace_buffer__put_data(buffer);
-	buffer->offset = start;
-	buffer->size = size;
-	buffer->data_offset = piece->buffer->file_offset + skip;
-
-	if (piece->buffer->copy)
-		buffer->data = piece->buffer->copy + skip;
-	else if (session->one_mmap)
-		buffer->data = session->one_mmap_addr +
-			       (buffer->data_offset - session->one_mmap_offset);
-
-	return auxtrace_buffer__get_data(buffer, perf_data__fd(session->data)) ? 0 : -ENOMEM;
 }
 
 static bool is_padding(const u8 *data, size_t size)
@@ -354,23 +325,80 @@ static bool is_filtered(const struct perf_session *session, int cpu, bool raw)
 	return wanted && raw && (cpu < 0 || cpu >= MAX_NR_CPUS || !test_bit(cpu, wanted));
 }
 
+/* Reads the next part of @fragment, from @offset. Returns its size, or a negative error. */
+static ssize_t read_part(const struct cs_etm_collector *collector,
+			 const struct cs_etm_fragment *fragment, u64 offset, u8 buf[READ_SIZE])
+{
+	size_t size = min_t(u64, fragment->size - offset, READ_SIZE);
+	int fd = perf_data__fd(collector->session->data);
+
+	return cs_etm_fragment__read(fragment, fd, offset, buf, size) ?: (ssize_t)size;
+}
+
+/* Looks at trace that no AUX record describes. Returns 0 if it is only padding, or else 1. */
+static int guess_format(const struct cs_etm_collector *collector, const struct cs_etm_stream *stream,
+			const struct cs_etm_fragment *fragment, bool *raw)
+{
+	u8 buf[READ_SIZE];
+	ssize_t size;
+
+	for (u64 offset = 0; offset < fragment->size; offset += size) {
+		size = read_part(collector, fragment, offset, buf);
+		if (size < 0)
+			return size;
+		if (!is_padding(buf, size)) {
+			*raw = is_raw(collector, stream, buf, size);
+			return 1;
+		}
+	}
+	return 0;
+}
+
+static int find_origin(struct cs_etm_collector *collector, struct cs_etm_fragment *fragment,
+		       int cpu, bool raw)
+{
+	u64 bytes[CS_ETM_NR_IDS] = { raw ? fragment->size : 0 };
+	u8 buf[READ_SIZE], id = 0;
+	ssize_t size;
+
+	for (u64 offset = 0; !raw && offset < fragment->size; offset += size) {
+		size = read_part(collector, fragment, offset, buf);
+		if (size < 0)
+			return size;
+		id = cs_etm_frames__count(buf, size, id, bytes);
+	}
+
+	fragment->nr_ids = raw;
+	for (id = 1; id < CS_ETM_NR_IDS; id++)
+		fragment->nr_ids += !!bytes[id];
+	fragment->origin = cs_etm_origins__add(&collector->origins, cpu, raw, bytes);
+	return fragment->origin ? 0 : -ENOMEM;
+}
+
+/* Points @fragment at @size bytes from AUX offset @start of @buffer, whose copy it borrows. */
+static void point_at(struct cs_etm_fragment *fragment, const struct cs_etm_span *buffer, u64 start,
+		     u64 size)
+{
+	fragment->aux_offset = start;
+	fragment->size = size;
+	fragment->file_offset = buffer->file_offset + (start - buffer->start);
+	fragment->copy = buffer->copy ? buffer->copy + (start - buffer->start) : NULL;
+}
+
 /* Leaves @fragment without an origin if there is nothing to decode in @piece. */
 static int fill_fragment(struct cs_etm_collector *collector, const struct cs_etm_stream *stream,
 			 const struct cs_etm_piece *piece, struct cs_etm_fragment *fragment)
 {
 	const struct cs_etm_span *record = piece->record;
-	struct auxtrace_buffer *buffer = &fragment->buffer;
 	int cpu = record ? record->cpu : stream->cpu;
 	u64 size = piece->end - piece->start;
-	int err = map_bytes(collector->session, buffer, piece, piece->start, size);
-	bool raw;
+	bool raw = record && record->raw;
+	int ret;
 
-	if (err || (!record && is_padding(buffer->data, size)))
-		return err;
-
-	raw = record ? record->raw : is_raw(collector, stream, buffer->data, size);
-	if (is_filtered(collector->session, cpu, raw))
-		return 0;
+	point_at(fragment, piece->buffer, piece->start, size);
+	ret = record ? 1 : guess_format(collector, stream, fragment, &raw);
+	if (ret <= 0 || is_filtered(collector->session, cpu, raw))
+		return min(ret, 0);
 
 	/* A snapshot can begin anywhere, and the decoder takes only whole frames. */
 	if (!raw) {
@@ -379,53 +407,82 @@ static int fill_fragment(struct cs_etm_collector *collector, const struct cs_etm
 		if (size < skip + CS_ETM_FRAME_SIZE)
 			return 0;
 		size = round_down(size - skip, CS_ETM_FRAME_SIZE);
-		err = map_bytes(collector->session, buffer, piece, piece->start + skip, size);
-		if (err)
-			return err;
+		point_at(fragment, piece->buffer, piece->start + skip, size);
 	}
 
 	if (!record)
 		collector->losses.undescribed_bytes += size;
-	fragment->origin = cs_etm_origins__add(&collector->origins, cpu, raw, buffer->data, size);
-	return fragment->origin ? 0 : -ENOMEM;
+	return find_origin(collector, fragment, cpu, raw);
 }
 
-int cs_etm_collector__queue(struct cs_etm_collector *collector, struct cs_etm_stream *stream)
+/* Trace whose record is lost was made between those of its neighbours. */
+static void set_bounds(const struct cs_etm_collector *collector, struct cs_etm_stream *stream,
+		       const struct cs_etm_span *record, struct cs_etm_bounds *bounds)
+{
+	const struct cs_etm_span *next = record ?: cs_etm_stream__next_record(stream);
+
+	*bounds = next ? next->bounds : collector->latest;
+	if (record) {
+		stream->last_changes = bounds->last;
+		stream->last_until = bounds->until;
+	} else {
+		bounds->first = min(stream->last_changes, bounds->last);
+		bounds->since = stream->last_until;
+		bounds->nr_turns = 0;
+	}
+	bounds->first = max(bounds->first, collector->latest.first);
+	bounds->last = max(bounds->last, bounds->first);
+	bounds->reach = max(bounds->last, collector->latest.reach);
+}
+
+static int add_piece(struct cs_etm_collector *collector, struct cs_etm_stream *stream,
+		     const struct cs_etm_piece *piece)
+{
+	struct cs_etm_fragment fragment = { .follows_loss = stream->has_lost };
+	int err = fill_fragment(collector, stream, piece, &fragment);
+
+	if (err || !fragment.origin)
+		return err;
+
+	set_bounds(collector, stream, piece->record, &fragment.bounds);
+	stream->has_lost = piece->record && piece->record->is_truncated;
+	if (fragment.copy) {
+		fragment.copy = memdup(fragment.copy, fragment.size);
+		if (!fragment.copy)
+			return -ENOMEM;
+	}
+
+	err = cs_etm_stream__add_fragment(stream, &fragment);
+	if (err)
+		free(fragment.copy);
+	return err;
+}
+
+int cs_etm_collector__queue(struct cs_etm_collector *collector, struct cs_etm_stream *stream,
+			    bool is_final)
 {
 	struct cs_etm_piece piece;
+	int err = 0;
 
-	while (cs_etm_stream__next(stream, &piece)) {
-		struct auxtrace_queue *queue = queue_of(collector->queues, stream);
-		struct cs_etm_fragment *fragment = queue ? zalloc(sizeof(*fragment)) : NULL;
-		int err;
-
-		if (!fragment)
-			return -ENOMEM;
-
-		err = fill_fragment(collector, stream, &piece, fragment);
-		auxtrace_buffer__put_data(&fragment->buffer);
-		if (fragment->origin)
-			list_add_tail(&fragment->buffer.list, &queue->head);
-		else
-			free(fragment);
-		if (err)
-			return err;
-	}
-	return 0;
+	while (!err && (is_final || stream->position < stream->records.end) &&
+	       cs_etm_stream__next(stream, &piece))
+		err = add_piece(collector, stream, &piece);
+	return err;
 }
 
 int cs_etm_collector__finish(struct cs_etm_collector *collector)
 {
-	struct int_node *node;
+	struct cs_etm_stream *stream;
 	int err = 0;
 
 	/* There was no buffer. File the records by CPU, to count the bytes that are missing. */
 	if (collector->layout == CS_ETM_LAYOUT_UNKNOWN)
 		err = set_layout(collector, CS_ETM_LAYOUT_PER_CPU);
 
-	intlist__for_each_entry(node, collector->streams) {
-		err = err ?: cs_etm_collector__queue(collector, node->priv);
-		collector->losses.missing_bytes += cs_etm_stream__missing(node->priv);
+	cs_etm_collector__for_each_stream(collector, stream) {
+		err = err ?: cs_etm_collector__queue(collector, stream, /*is_final=*/true);
+		cs_etm_stream__finish(stream);
+		collector->losses.missing_bytes += stream->missing;
 	}
 	cs_etm_origins__settle(&collector->origins);
 	return err;

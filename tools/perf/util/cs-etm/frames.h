@@ -16,25 +16,26 @@
 
 #define CS_ETM_FRAME_SIZE	16
 
-struct cs_etm_frame {
-	struct cs_etm_frame_byte {
-		u8	id, value;
-		u8	position;	/* its index in the frame, as OpenCSD reports it */
-	} bytes[CS_ETM_FRAME_SIZE];
-	unsigned int	nr;
-	u8		id;		/* the ID that is current at the frame's end */
+/* Adjacent bytes of one trace ID. They start where those of the segment before end. */
+struct cs_etm_segment {
+	u16	end;
+	u8	id;
 };
+
+/* The most segments that @size bytes of frames can hold. */
+#define CS_ETM_MAX_SEGMENTS(size)	((size) / 2 + 1)
 
 /* Returns true for a barrier frame, which the sink drivers write where trace was lost. */
 bool cs_etm_frame__is_barrier(const u8 *data);
 
 /*
- * Unpacks @data into @frame, which must hold the frame before it or be zeroed.
- * Returns false if @data starts with a frame synchronization packet.
+ * Replaces the frames in @data by the trace that they hold, and returns the number
+ * of @segments. *@id is the current trace ID. This stops at a barrier, and lowers
+ * *@size to what it has unpacked.
  */
-bool cs_etm_frame__unpack(struct cs_etm_frame *frame, const u8 *data);
+unsigned int cs_etm_frames__unpack(u8 *data, size_t *size, u8 *id, struct cs_etm_segment *segments);
 
-/* Adds up the bytes of each trace ID. Bytes before the first ID are counted for ID 0. */
-void cs_etm_frames__count(const u8 *data, size_t size, u64 bytes[CS_ETM_NR_IDS]);
+/* Adds up the bytes of each trace ID. It starts with @id, and returns the one at the end. */
+u8 cs_etm_frames__count(const u8 *data, size_t size, u8 id, u64 bytes[CS_ETM_NR_IDS]);
 
 #endif /* __PERF_CS_ETM_FRAMES_H */

@@ -54,18 +54,13 @@ struct cs_etm_cpu *cs_etm_ids__cpu(const struct cs_etm_ids *ids, int cpu)
 	return bsearch(&key, ids->cpus, ids->nr_cpus, sizeof(key), compare_cpus);
 }
 
-static bool may_share_sink(const struct cs_etm_cpu *a, const struct cs_etm_cpu *b)
-{
-	return !a->has_sink || !b->has_sink || a->sink == b->sink;
-}
-
 struct cs_etm_cpu *cs_etm_ids__find(const struct cs_etm_ids *ids,
 				    const struct cs_etm_cpu *sink_peer, u8 id)
 {
 	struct cs_etm_cpu *found = NULL;
 
 	for (struct cs_etm_cpu *c = ids->cpus; c < cs_etm_ids__end(ids); c++) {
-		if (c->id != id || (sink_peer && !may_share_sink(c, sink_peer)))
+		if (c->id != id || (sink_peer && !cs_etm_cpu__may_share_sink(c, sink_peer)))
 			continue;
 		if (found)
 			return NULL;
@@ -101,7 +96,7 @@ static const char *reject_reason(const struct cs_etm_ids *ids, const struct cs_e
 		return "the header has no such CPU";
 	if (!CS_IS_VALID_TRACE_ID(claim->id))
 		return "that ID is reserved";
-	if (unit->id && (unit->id != claim->id || !may_share_sink(unit, claim)))
+	if (unit->id && (unit->id != claim->id || !cs_etm_cpu__may_share_sink(unit, claim)))
 		return "the CPU already has another ID or sink";
 	if (!unit->id && cs_etm_ids__find(ids, claim, claim->id))
 		return "another CPU has that ID on the same sink";

@@ -38,6 +38,11 @@ struct cs_etm_ids {
 	bool			header_is_wrong;
 };
 
+static inline bool cs_etm_cpu__may_share_sink(const struct cs_etm_cpu *a, const struct cs_etm_cpu *b)
+{
+	return !a->has_sink || !b->has_sink || a->sink == b->sink;
+}
+
 static inline struct cs_etm_cpu *cs_etm_ids__end(const struct cs_etm_ids *ids)
 {
 	return ids->cpus + ids->nr_cpus;

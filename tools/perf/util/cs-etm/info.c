@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
 
 #include "util/cs-etm.h"
 #include "util/debug.h"
@@ -60,4 +64,56 @@ int cs_etm_info__check(const struct perf_record_auxtrace_info *info)
 	pr_err("CS ETM Trace: The description of the trace units (PERF_RECORD_AUXTRACE_INFO) %s.\n",
 	       error);
 	return -EINVAL;
+}
+
+static bool is_known(u64 magic)
+{
+	return magic == __perf_cs_etmv3_magic || magic == __perf_cs_etmv4_magic ||
+	       magic == __perf_cs_ete_magic;
+}
+
+int cs_etm_info__read(struct cs_etm_info *info, const struct perf_record_auxtrace_info *record)
+{
+	u64 version = record->priv[CS_HEADER_VERSION], common = CS_ETM_COMMON_BLK_MAX_V1 - !version;
+	const __u64 *block = record->priv + CS_HEADER_VERSION_MAX;
+	int nr_cpus = (u32)record->priv[CS_PMU_TYPE_CPUS];
+
+	*info = (struct cs_etm_info){
+		.pmu_type = record->priv[CS_PMU_TYPE_CPUS] >> 32,
+		.snapshots = record->priv[CS_ETM_SNAPSHOT],
+		.metadata = calloc(nr_cpus, sizeof(*info->metadata)),
+	};
+	if (!info->metadata)
+		return -ENOMEM;
+
+	while (info->nr_cpus < nr_cpus) {
+		u64 size = block_size(version, block, -1ULL), *copy;
+
+		if (!is_known(block[CS_ETM_MAGIC])) {
+			ui__error("CS ETM Trace: Unrecognised magic number %#" PRIx64
+				  ". A newer perf may have written the file.\n",
+				  (u64)block[CS_ETM_MAGIC]);
+			return -EINVAL;
+		}
+
+		copy = calloc(CS_ETE_PRIV_MAX, sizeof(*copy));
+		if (!copy)
+			return -ENOMEM;
+		copy[CS_ETM_MAGIC] = block[CS_ETM_MAGIC];
+		copy[CS_ETM_CPU] = block[CS_ETM_CPU];
+		copy[CS_ETM_NR_TRC_PARAMS] = min_t(u64, size - common,
+						   CS_ETE_PRIV_MAX - CS_ETM_COMMON_BLK_MAX_V1);
+		memcpy(copy + CS_ETM_COMMON_BLK_MAX_V1, block + common,
+		       copy[CS_ETM_NR_TRC_PARAMS] * sizeof(*copy));
+		info->metadata[info->nr_cpus++] = copy;
+		block += size;
+	}
+	return 0;
+}
+
+void cs_etm_info__exit(struct cs_etm_info *info)
+{
+	for (int i = 0; i < info->nr_cpus; i++)
+		free(info->metadata[i]);
+	free(info->metadata);
 }

@@ -1,311 +1,275 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <linux/err.h>
-#include <linux/string.h>
+#include <linux/coresight-pmu.h>
 
 #include "util/data.h"
 #include "util/debug.h"
-#include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/sample.h"
-#include "util/session.h"
-#include "util/symbol_conf.h"
+#include "util/machine.h"
+#include "util/recording/recording.h"
+#include "util/thread.h"
 #include "input.h"
 
-struct held_exit {
-	struct list_head	node;
-	union perf_event	*event;
-};
+/* A pipe waits for a record that may be lost only until this much is held. */
+#define MAX_HELD	(64 << 20)
+/* perf record pads a buffer with up to this many bytes. */
+#define MAX_PADDING	(PERF_AUXTRACE_RECORD_ALIGNMENT - 1)
 
-int cs_etm_input__init(struct cs_etm_input *input, struct perf_session *session,
-		       struct auxtrace_queues *queues, u64 **metadata, int nr_cpus)
+static bool has_kernel_time(const struct cs_etm_info *info)
 {
-	struct evsel *evsel;
-
-	INIT_LIST_HEAD(&input->held_exits);
-	evlist__for_each_entry(session->evlist, evsel) {
-		if (!input->evsel && auxtrace__evsel_is_auxtrace(session, evsel))
-			input->evsel = evsel;
+	for (int i = 0; i < info->nr_cpus; i++) {
+		if (!cs_etm_protocol__has_kernel_time(info->metadata[i]))
+			return false;
 	}
-	if (!input->evsel) {
-		pr_err("CS ETM Trace: The recording has no cs_etm event.\n");
-		return -EINVAL;
-	}
-
-	input->reads_ahead = dump_trace && !perf_data__is_pipe(session->data) &&
-			     !session->header.env.comp_mmap_len;
-	session_scan__init_data(&input->ahead, session);
-
-	/*
-	 * Trace is decoded after its thread has exited. The session keeps exited threads
-	 * if the header says that there is trace, but a pipe has no such header.
-	 */
-	symbol_conf.keep_exited_threads = true;
-
-	return cs_etm_collector__init(&input->collector, session, queues, metadata, nr_cpus,
-				      (u32)input->evsel->core.attr.config2);
+	return true;
 }
 
-static void free_exit(struct held_exit *held)
+static void set_clock(struct cs_etm_input *input, const struct cs_etm_info *info,
+		      const struct perf_event_attr *attr, const struct itrace_synth_opts *opts)
 {
-	list_del(&held->node);
-	free(held->event);
-	free(held);
+	const struct perf_record_time_conv *conv = &input->shared.session->time_conv;
+	struct perf_tsc_conversion *clock = &input->shared.clock;
+	struct cs_etm_replay *replay = &input->replay;
+
+	*clock = (struct perf_tsc_conversion){
+		.time_shift = conv->time_shift, .time_mult = conv->time_mult, .time_zero = conv->time_zero,
+	};
+	if (event_contains(*conv, time_cycles)) {
+		clock->time_cycles = conv->time_cycles;
+		clock->time_mask = conv->time_mask;
+		clock->cap_user_time_short = conv->cap_user_time_short;
+	}
+
+	replay->has_timestamps = attr->config & CS_ETM_CONFIG_TIMESTAMP && !opts->timeless_decoding;
+	replay->is_kernel_time = opts->use_timestamp || has_kernel_time(info);
+	input->shared.has_clock = replay->has_timestamps && replay->is_kernel_time &&
+				  attr->sample_type & PERF_SAMPLE_TIME && clock->time_mult;
+
+	if (!replay->is_kernel_time && input->shared.makes_samples)
+		ui__warning("Virtual timestamps are not enabled, or not supported by the traced system.\n"
+			    "The time field of the samples will not be set accurately.\n"
+			    "For Arm CPUs prior to Armv8.4 or without support FEAT_TRF,\n"
+			    "you can specify the itrace option 'T' for timestamp decoding\n"
+			    "if the Coresight timestamp on the platform is same with the kernel time.\n\n");
+}
+
+int cs_etm_input__init(struct cs_etm_input *input, struct perf_session *session,
+		       const struct cs_etm_info *info, const struct evsel *evsel,
+		       const struct itrace_synth_opts *opts)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	struct cs_etm_shared *shared = &input->shared;
+
+	input->snapshots = info->snapshots;
+	input->is_backward = attr->write_backward;
+	/* If records come newest first, more trace may follow for any time. */
+	input->is_live = perf_data__is_pipe(session->data) && !input->is_backward;
+	input->first_exit = -1ULL;
+	input->held.session = session;
+
+	shared->session = session;
+	shared->pid_format = cs_etm_protocol__pid_format(info->metadata[0]);
+	shared->makes_samples = !recording__of(session)->itrace.counter;
+	shared->is_user_only = attr->exclude_kernel;
+	shared->losses = &input->collector.losses;
+	input->replay = (struct cs_etm_replay){
+		.shared = shared, .synth = &input->synth, .held = &input->held,
+	};
+	set_clock(input, info, attr, opts);
+
+	return cs_etm_collector__init(&input->collector, session, info->metadata, info->nr_cpus,
+				      (u32)attr->config2) ?:
+	       cs_etm_changes__init(&shared->changes, session) ?:
+	       cs_etm_turns__init(&input->turns, &shared->changes, &input->collector.ids,
+				  attr->sample_type & PERF_SAMPLE_TIME) ?:
+	       cs_etm_queues__init(&input->queues, shared, &input->collector, &input->replay) ?:
+	       cs_etm_synth__init(&input->synth, shared, opts, evsel, input->replay.has_timestamps);
 }
 
 void cs_etm_input__exit(struct cs_etm_input *input)
 {
-	struct held_exit *held, *next;
-
 	if (!input->collector.session)
 		return;
 
-	list_for_each_entry_safe(held, next, &input->held_exits, node)
-		free_exit(held);
-	session_scan__exit(&input->ahead);
+	cs_etm_queues__exit(&input->queues);
+	cs_etm_replay__exit(&input->replay);
+	cs_etm_synth__exit(&input->synth);
+	cs_etm_held__exit(&input->held);
+	cs_etm_turns__exit(&input->turns);
+	cs_etm_changes__exit(&input->shared.changes);
 	cs_etm_collector__exit(&input->collector);
+	free(input->shared.pages);
+}
+
+/* The trace names a thread that no other record may tell the session of. */
+static int add_thread(struct cs_etm_input *input, const union perf_event *event)
+{
+	struct machine *machine = &input->shared.session->machines.host;
+	struct thread *thread;
+
+	if (event->header.type == PERF_RECORD_ITRACE_START)
+		thread = machine__findnew_thread(machine, event->itrace_start.pid,
+						 event->itrace_start.tid);
+	else if (event->header.type == PERF_RECORD_SWITCH_CPU_WIDE &&
+		 event->header.misc & PERF_RECORD_MISC_SWITCH_OUT)
+		thread = machine__findnew_thread(machine, event->context_switch.next_prev_pid,
+						 event->context_switch.next_prev_tid);
+	else
+		return 0;
+
+	thread__put(thread);
+	return thread ? 0 : -ENOMEM;
 }
 
 /*
- * Without timestamps, a thread's samples must be delivered before its EXIT record, because
- * a tool forgets the thread at that point, as does a reader of perf inject's output. But
- * perf record writes the last buffer after the EXIT record, so the record has to be held
- * back.
+ * A record has to wait only if samples can be ordered by its time, or else from a barrier
+ * or an exit on.
  */
-static bool decodes_at_exit(const struct cs_etm_input *input)
+static int deliver_early(struct cs_etm_input *input)
 {
-	if (!input->timeless)
-		return false;
-	if (input->collector.layout != CS_ETM_LAYOUT_UNKNOWN)
-		return input->collector.layout == CS_ETM_LAYOUT_PER_THREAD;
-
-	/* The records of a per-CPU recording always have a time. */
-	return !(input->evsel->core.attr.sample_type & PERF_SAMPLE_TIME);
+	if (input->turns.has_begun && input->shared.has_clock)
+		return 0;
+	return cs_etm_replay__deliver(&input->replay, input->first_exit);
 }
 
-/* Queue the trace of @tid if all of it is here. Returns 1 if it can be decoded. */
-static int prepare_thread(struct cs_etm_input *input, pid_t tid)
+int cs_etm_input__add_record(struct cs_etm_input *input, union perf_event *event,
+			     const struct perf_sample *sample)
+{
+	bool is_numbered = !cs_etm_changes__is_of_kernel(event);
+	bool is_held = is_numbered && input->shared.makes_samples;
+	int cpu = cs_etm_collector__cpu_of(&input->collector, sample), err;
+	u64 nr = input->nr_records, time = sample->time == -1ULL ? 0 : sample->time;
+	u32 type = event->header.type;
+	struct cs_etm_bounds bounds;
+
+	input->nr_records += is_numbered;
+	err = is_held ? cs_etm_held__add(&input->held, event, time) : 0;
+	err = err ?: cs_etm_changes__add(&input->shared.changes, event, sample,
+					 input->turns.has_times ? cpu : -1, input->nr_records);
+	err = err ?: cs_etm_turns__add(&input->turns, event, sample, cpu, nr, &bounds);
+	err = err ?: cs_etm_collector__add_record(&input->collector, event, sample, &bounds);
+	err = err ?: add_thread(input, event);
+
+	if (!err && type == PERF_RECORD_EXIT && !input->replay.has_timestamps) {
+		input->first_exit = min(input->first_exit, nr);
+		err = cs_etm_queues__note_exit(&input->queues, event->fork.tid, nr);
+	}
+	err = err ?: deliver_early(input);
+	if (!err && type == PERF_RECORD_AUX) {
+		input->replay.last_aux_time = time ?: input->replay.last_aux_time;
+		err = cs_etm_input__advance(input);
+	}
+	return err ?: is_held;
+}
+
+static void update_latest(struct cs_etm_input *input)
 {
 	struct cs_etm_collector *collector = &input->collector;
-	struct cs_etm_stream *stream = cs_etm_collector__stream(collector, tid);
-	int err;
+	u32 nr_changes = input->shared.changes.nr;
+	bool has_order = input->turns.has_times;
 
-	/* If records were lost or come newest first, more trace may follow at any time. */
-	if (collector->layout == CS_ETM_LAYOUT_UNKNOWN || collector->error ||
-	    collector->lost_records || input->evsel->core.attr.write_backward)
-		return 0;
-	if (!stream)
-		return 1;
-	if (stream->buffers.end < stream->records.end)
-		return 0;
-
-	err = cs_etm_collector__queue(collector, stream);
-	return err ?: cs_etm_origins__resolve(&collector->origins);
+	itrace_timeline__catch_up(&input->shared.changes.timeline);
+	collector->latest = (struct cs_etm_bounds){
+		.since = input->nr_records,
+		.until = input->nr_records,
+		.time = input->replay.last_aux_time,
+		.first = has_order || !input->is_backward ? input->turns.floor : nr_changes,
+		.last = nr_changes,
+		/* The ring of another thread can be read at any time before or after this one's. */
+		.reach = has_order ? 0 : nr_changes,
+	};
 }
 
-static int deliver_exit(struct perf_session *session, union perf_event *event)
+/* Returns how many bytes of @stream wait to be decoded. */
+static u64 waiting_bytes(const struct cs_etm_stream *stream)
 {
-	struct events_stats *stats = &session->evlist->stats;
-	struct perf_sample sample;
-	int err;
+	u64 size = stream->buffers.end - min(stream->position, stream->buffers.end);
 
-	/* The record was counted when it was read, and delivering it counts it again. */
-	stats->nr_events[0]--;
-	stats->nr_events[PERF_RECORD_EXIT]--;
-
-	perf_sample__init(&sample, /*all=*/false);
-	err = evlist__parse_sample(session->evlist, event, &sample);
-	err = err ?: perf_session__deliver_synth_event(session, event, &sample);
-	perf_sample__exit(&sample);
-	return err;
+	if (stream->nr_dropped < stream->nr_fragments)
+		size += stream->size - stream->fragments[0].start;
+	return size;
 }
 
-static int release_exits(struct cs_etm_input *input, bool at_end)
+/* Returns the number of the first record for whose time @stream has trace that is not ready. */
+static u64 unready_since(struct cs_etm_stream *stream)
 {
-	struct held_exit *held, *next;
+	const struct cs_etm_span *record = cs_etm_stream__next_record(stream);
 
-	list_for_each_entry_safe(held, next, &input->held_exits, node) {
-		pid_t tid = held->event->fork.tid;
-		int ret = 0;
+	if (stream->nr_ready < stream->nr_fragments)
+		return cs_etm_stream__fragment(stream, stream->nr_ready)->bounds.since;
+	if (record && record->start <= stream->position + MAX_PADDING)
+		return record->bounds.since;
 
-		if (decodes_at_exit(input)) {
-			ret = at_end ? 1 : prepare_thread(input, tid);
-			if (ret <= 0)
-				return ret;
-			ret = input->ops->decode(input, tid);
-			input->interrupted = session_done();
-		}
-		ret = ret ?: deliver_exit(input->collector.session, held->event);
-		free_exit(held);
-		if (ret)
-			return ret;
-	}
-	return 0;
+	/* The record of what comes next is late or lost, and the trace may be of any time since. */
+	if (record || stream->buffers.end > stream->position + MAX_PADDING)
+		return stream->last_until;
+	return -1ULL;
 }
 
-static int hold_exit(struct cs_etm_input *input, const union perf_event *event)
+/* Adds the bytes that wait to *@size. */
+static int queue_streams(struct cs_etm_input *input, u64 *size)
 {
-	struct held_exit *held = malloc(sizeof(*held));
-
-	if (!held)
-		return -ENOMEM;
-	held->event = memdup(event, event->header.size);
-	if (!held->event) {
-		free(held);
-		return -ENOMEM;
-	}
-	list_add_tail(&held->node, &input->held_exits);
-	return release_exits(input, false) ?: 1;
-}
-
-static bool is_off(const struct cs_etm_input *input)
-{
-	return input->collector.session->itrace_synth_opts->dont_decode;
-}
-
-int cs_etm_input__process_event(struct cs_etm_input *input, union perf_event *event,
-				struct perf_sample *sample)
-{
-	if (is_off(input) || input->reads_ahead)
-		return 0;
-
-	if (event->header.type == PERF_RECORD_EXIT && event->header.size >= sizeof(event->fork) &&
-	    !dump_trace && decodes_at_exit(input))
-		return hold_exit(input, event);
-
-	return cs_etm_collector__add_record(&input->collector, event, sample);
-}
-
-static int collect_record_ahead(struct cs_etm_input *input)
-{
-	char buf[PERF_SAMPLE_MAX_SIZE] __aligned(8);
-	union perf_event *event = session_scan__read(&input->ahead, buf);
-	struct perf_sample sample;
+	struct cs_etm_stream *stream;
 	int err = 0;
 
-	if (!event)
-		return -EINVAL;
-
-	perf_sample__init(&sample, /*all=*/false);
-	if (!evlist__parse_sample(input->collector.session->evlist, event, &sample))
-		err = cs_etm_collector__add_record(&input->collector, event, &sample);
-	perf_sample__exit(&sample);
-	return err;
-}
-
-/*
- * Give the collector the side-band records up to the end of the next round. Returns false if
- * no record was left. Damage ends the reading, and the session reports it when it gets there.
- */
-static bool read_round_ahead(struct cs_etm_input *input)
-{
-	if (input->ahead_failed || !session_scan__next(&input->ahead))
-		return false;
-
-	do {
-		u32 type = input->ahead.event->header.type;
-
-		if (type == PERF_RECORD_FINISHED_ROUND)
-			break;
-		if (type != PERF_RECORD_SAMPLE && type < PERF_RECORD_USER_TYPE_START)
-			input->ahead_failed = collect_record_ahead(input) < 0;
-	} while (!input->ahead_failed && session_scan__next(&input->ahead));
-	return true;
-}
-
-static int dump_queue(struct cs_etm_input *input, unsigned int queue_nr)
-{
-	struct auxtrace_queues *queues = input->collector.queues;
-	int fd = perf_data__fd(input->collector.session->data);
-	struct auxtrace_buffer *buffer, *next;
-	int err = 0;
-
-	if (queue_nr >= queues->nr_queues)
-		return 0;
-
-	list_for_each_entry_safe(buffer, next, &queues->queue_array[queue_nr].head, list) {
-		if (!err && !auxtrace_buffer__get_data(buffer, fd))
-			err = -ENOMEM;
-		err = err ?: input->ops->dump(input, queue_nr, buffer);
-		list_del(&buffer->list);
-		auxtrace_buffer__free(buffer);
+	cs_etm_collector__for_each_stream(&input->collector, stream) {
+		err = err ?: cs_etm_collector__queue(&input->collector, stream, /*is_final=*/false);
+		*size += waiting_bytes(stream);
 	}
 	return err;
 }
 
-/*
- * The dump shows a buffer under its AUXTRACE record, but the records that describe the
- * buffer can come later. A plain file is read ahead until they are found. Other input is
- * dumped at the end.
- */
-static int dump_in_place(struct cs_etm_input *input, struct cs_etm_stream *stream)
+int cs_etm_input__advance(struct cs_etm_input *input)
 {
-	u64 offset = stream->buffers.items[stream->buffers.nr - 1].file_offset;
 	struct cs_etm_collector *collector = &input->collector;
+	u64 size = input->held.size, horizon;
+	struct cs_etm_stream *stream;
+	bool is_ready;
 	int err;
 
-	while (input->ahead.next_offset < offset ||
-	       stream->records.end + PERF_AUXTRACE_RECORD_ALIGNMENT <= stream->buffers.end) {
-		if (!read_round_ahead(input))
-			break;
-	}
+	if (!input->is_live || collector->error || session_done())
+		return 0;
 
-	err = cs_etm_collector__queue(collector, stream);
+	update_latest(input);
+	err = queue_streams(input, &size);
 	if (err)
 		return err;
 
-	while (!cs_etm_origins__resolve(&collector->origins)) {
-		if (!read_round_ahead(input)) {
-			cs_etm_origins__settle(&collector->origins);
-			break;
-		}
+	is_ready = cs_etm_origins__resolve(&collector->origins);
+	if (size > MAX_HELD)
+		cs_etm_turns__give_up(&input->turns);
+	if (!is_ready && (size > MAX_HELD ||
+			  (!collector->lost_records && cs_etm_origins__fit_header(&collector->origins)))) {
+		cs_etm_origins__settle(&collector->origins);
+		is_ready = true;
 	}
-	return collector->error ? 0 : dump_queue(input, stream->queue_nr);
-}
 
-static int dump_at_end(struct cs_etm_input *input)
-{
-	struct auxtrace_queues *queues = input->collector.queues;
-	int err = 0;
-
-	for (unsigned int i = 0; !err && i < queues->nr_queues; i++) {
-		struct auxtrace_queue *queue = &queues->queue_array[i];
-
-		if (list_empty(&queue->head))
-			continue;
-		printf("\nThe trace of PERF_RECORD_AUXTRACE idx: %u  tid: %d  cpu: %d\n",
-		       i, queue->tid, queue->cpu);
-		err = dump_queue(input, i);
+	horizon = min(input->nr_records, cs_etm_turns__open_since(&input->turns));
+	if (collector->early.records.nr)
+		horizon = 0;
+	cs_etm_collector__for_each_stream(collector, stream) {
+		if (is_ready)
+			stream->nr_ready = stream->nr_fragments;
+		horizon = min(horizon, unready_since(stream));
 	}
-	return err;
+	return cs_etm_queues__advance(&input->queues, size > MAX_HELD ? input->nr_records : horizon);
 }
 
-int cs_etm_input__process_auxtrace(struct cs_etm_input *input, union perf_event *event)
-{
-	struct cs_etm_stream *stream;
-
-	stream = cs_etm_collector__add_buffer(&input->collector, &event->auxtrace);
-	if (IS_ERR(stream))
-		return PTR_ERR(stream);
-
-	return input->reads_ahead ? dump_in_place(input, stream) : release_exits(input, false);
-}
-
-static int finish(struct cs_etm_input *input)
+int cs_etm_input__finish(struct cs_etm_input *input)
 {
 	struct cs_etm_collector *collector = &input->collector;
+	struct cs_etm_stream *stream;
 	int err;
 
+	update_latest(input);
 	err = collector->error ?: cs_etm_collector__finish(collector);
 	if (err)
 		return err;
-	if (dump_trace)
-		return dump_at_end(input);
 
-	err = release_exits(input, true) ?: input->ops->decode(input, -1);
+	cs_etm_collector__for_each_stream(collector, stream)
+		stream->nr_ready = stream->nr_fragments;
+	err = cs_etm_queues__finish(&input->queues);
 	if (err || session_done())
 		return err;
 
@@ -313,9 +277,4 @@ static int finish(struct cs_etm_input *input)
 	if (input->snapshots && !list_empty(&collector->origins.list))
 		collector->losses.missing_bytes = 0;
 	return cs_etm_summary__print(&collector->origins, &collector->losses);
-}
-
-int cs_etm_input__flush(struct cs_etm_input *input)
-{
-	return is_off(input) || input->interrupted || session_done() ? 0 : finish(input);
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <linux/kernel.h>
 #include <linux/zalloc.h>
 
 #include "util/cs-etm.h"
-#include "frames.h"
 #include "origins.h"
 
 /* Raw trace has no trace ID in it, but OpenCSD needs a valid one to create a decoder. */
@@ -63,19 +63,17 @@ static struct cs_etm_origin *find_or_make(struct cs_etm_origins *origins, int cp
 }
 
 struct cs_etm_origin *cs_etm_origins__add(struct cs_etm_origins *origins, int cpu, bool raw,
-					  const u8 *data, size_t size)
+					  const u64 bytes[CS_ETM_NR_IDS])
 {
 	struct cs_etm_origin *origin = find_or_make(origins, cpu, raw);
-	u64 bytes[CS_ETM_NR_IDS] = {};
 
 	if (!origin)
 		return NULL;
 	if (raw) {
-		origin->sources[origin->raw_id].bytes += size;
+		origin->sources[origin->raw_id].bytes += bytes[0];
 		return origin;
 	}
 
-	cs_etm_frames__count(data, size, bytes);
 	for (u8 id = 1; CS_IS_VALID_TRACE_ID(id); id++) {
 		origin->nr_unknown += bytes[id] && !origin->sources[id].bytes;
 		origin->sources[id].bytes += bytes[id];
@@ -126,9 +124,27 @@ bool cs_etm_origins__resolve(struct cs_etm_origins *origins)
 
 		if (unit)
 			resolve_on_sink(origin, origins->ids, unit);
-		complete &= !origin->nr_unknown;
+		origin->nr_given_up = min(origin->nr_given_up, origin->nr_unknown);
+		complete &= origin->nr_unknown == origin->nr_given_up;
 	}
 	return complete;
+}
+
+bool cs_etm_origins__fit_header(const struct cs_etm_origins *origins)
+{
+	const struct cs_etm_origin *origin;
+
+	if (origins->ids->nr_hw_ids)
+		return false;
+
+	for_each_origin(origins, origin) {
+		for (u8 id = 1; origin->nr_unknown && CS_IS_VALID_TRACE_ID(id); id++) {
+			if (is_unknown(&origin->sources[id]) &&
+			    !cs_etm_ids__find_in_header(origins->ids, id))
+				return false;
+		}
+	}
+	return true;
 }
 
 static bool sink_has_trace_of(const struct cs_etm_origins *origins, u32 sink, u8 id)
@@ -247,23 +263,6 @@ void cs_etm_origins__settle(struct cs_etm_origins *origins)
 	for_each_origin(origins, origin) {
 		if (origin->nr_unknown)
 			settle(origins, origin);
+		origin->nr_given_up = origin->nr_unknown;
 	}
-}
-
-void cs_etm_progress__advance(struct cs_etm_progress *progress, u8 id, u32 index,
-			      u32 instructions)
-{
-	struct cs_etm_source *source = &progress->origin->sources[id];
-	s32 distance = index - progress->index;
-
-	/* The packets of different IDs are interleaved in the frames, so @index can go back. */
-	if (distance > 0) {
-		if (source->lacks_code || !instructions)
-			source->skipped += distance;
-		else
-			source->followed += distance;
-		progress->index = index;
-	}
-	source->instructions += instructions;
-	source->lacks_code = !instructions;
 }

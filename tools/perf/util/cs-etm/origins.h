@@ -22,9 +22,7 @@ struct cs_etm_source {
 	u64			bytes;
 
 	u64			instructions;
-	/* The bytes that the decoder read while it had the code, and while it had not. */
-	u64			followed, skipped;
-	bool			lacks_code;
+	u64			skipped;	/* the bytes for which there was no code */
 };
 
 struct cs_etm_origin {
@@ -34,6 +32,7 @@ struct cs_etm_origin {
 	u8			raw_id;
 	unsigned int		nr_known;	/* sources with a unit */
 	unsigned int		nr_unknown;	/* sources with bytes and no unit */
+	unsigned int		nr_given_up;	/* those of them that settling has left */
 	struct cs_etm_source	sources[CS_ETM_NR_IDS];
 };
 
@@ -46,31 +45,23 @@ struct cs_etm_origins {
 void cs_etm_origins__init(struct cs_etm_origins *origins, struct cs_etm_ids *ids, bool one_sink);
 void cs_etm_origins__exit(struct cs_etm_origins *origins);
 
-/* Counts the bytes of a fragment of trace. Returns its origin, or NULL if out of memory. */
+/* Adds a fragment's @bytes of each ID, which is 0 if @raw. Returns NULL if out of memory. */
 struct cs_etm_origin *cs_etm_origins__add(struct cs_etm_origins *origins, int cpu, bool raw,
-					  const u8 *data, size_t size);
-
-/* Finds the CPUs of sources from the ID records so far. Returns true if all have one. */
-bool cs_etm_origins__resolve(struct cs_etm_origins *origins);
+					  const u64 bytes[CS_ETM_NR_IDS]);
 
 /*
- * Call this when no more records will come. It finds the CPUs of the remaining
+ * Finds the CPUs of sources from the ID records so far. Returns true if all have
+ * one, but for those that cs_etm_origins__settle() has given up on.
+ */
+bool cs_etm_origins__resolve(struct cs_etm_origins *origins);
+
+/* Returns true if no ID record has come, and the header has all IDs, as with an old kernel. */
+bool cs_etm_origins__fit_header(const struct cs_etm_origins *origins);
+
+/*
+ * Call this when no more records can be waited for. It finds the CPUs of the remaining
  * sources from the header, or from the sink that their IDs fit, where it can.
  */
 void cs_etm_origins__settle(struct cs_etm_origins *origins);
-
-/* A queue's position in its trace, from which the summary tells how much was decoded. */
-struct cs_etm_progress {
-	struct cs_etm_origin	*origin;
-	unsigned int		nr_decoders;
-	u32			index;
-};
-
-/*
- * Notes that at byte @index the decoder followed @instructions of trace ID @id.
- * A count of 0 means that it could not read the code.
- */
-void cs_etm_progress__advance(struct cs_etm_progress *progress, u8 id, u32 index,
-			      u32 instructions);
 
 #endif /* __PERF_CS_ETM_ORIGINS_H */

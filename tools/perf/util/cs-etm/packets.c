@@ -59,32 +59,24 @@ static bool skip_number(struct cursor *cursor, unsigned int size)
 	return false;
 }
 
-u32 etm_packet__atoms(u8 header)
-{
-	static const u8 four[] = { 0x1e, 0x10, 0x1a, 0x15 }, five[] = { 0x20, 0x2a, 0x35 };
-	unsigned int nr = (header & 0x1f) + 4;
+/* The oldest of the @nr atoms is the highest bit of @pattern. */
+#define ATOMS(nr, pattern)	{ (u64)(pattern) << (64 - (nr)), nr }
+/* In format 6 all atoms are E, except that the last is N if bit 5 of the header is set. */
+#define RUN(nr, n)		ATOMS(nr, (1 << (nr)) - 1 - (n))
+#define RUNS_3(nr, n)		RUN(nr, n), RUN((nr) + 1, n), RUN((nr) + 2, n)
+#define RUNS(n)			RUNS_3(4, n), RUNS_3(7, n), RUNS_3(10, n), RUNS_3(13, n), \
+				RUNS_3(16, n), RUNS_3(19, n), RUNS_3(22, n)
 
-	switch (header) {
-	case 0xf6 ... 0xf7:
-		return 0x2 | (header & 0x1);
-	case 0xd8 ... 0xdb:
-		return 0x4 | (header & 0x3);
-	case 0xf8 ... 0xff:
-		return 0x8 | (header & 0x7);
-	case 0xdc ... 0xdf:
-		return four[header - 0xdc];
-	case 0xd5 ... 0xd7:
-		return five[header - 0xd5];
-	case 0xf5:
-		return 0x3e;
-	default:
-		/*
-		 * In format 6 all atoms are E (taken), except that the last is N
-		 * if bit 5 is set.
-		 */
-		return ((2U << nr) - 1) ^ ((header >> 5 & 1U) << (nr - 1));
-	}
-}
+const struct etm_atoms etm_atoms[0x100 - ETM_FIRST_ATOM_HEADER] = {
+	/* 0xc0 */ RUNS(0),
+	/* 0xd5 */ ATOMS(5, 0x00), ATOMS(5, 0x0a), ATOMS(5, 0x15),
+	/* 0xd8 */ ATOMS(2, 0), ATOMS(2, 2), ATOMS(2, 1), ATOMS(2, 3),
+	/* 0xdc */ ATOMS(4, 0x7), ATOMS(4, 0x0), ATOMS(4, 0x5), ATOMS(4, 0xa),
+	/* 0xe0 */ RUNS(1),
+	/* 0xf5 */ ATOMS(5, 0x0f), ATOMS(1, 0), ATOMS(1, 1),
+	/* 0xf8 */ ATOMS(3, 0), ATOMS(3, 4), ATOMS(3, 2), ATOMS(3, 6),
+	/* 0xfc */ ATOMS(3, 1), ATOMS(3, 5), ATOMS(3, 3), ATOMS(3, 7),
+};
 
 static u8 parse_extension(struct cursor *cursor)
 {
@@ -211,8 +203,7 @@ static u8 parse_short_address(struct cursor *cursor, struct etm_packet *packet)
 
 static u8 parse_long_address(struct cursor *cursor, unsigned int size, struct etm_packet *packet)
 {
-	u64 raw = take_fixed(cursor, size);
-	u64 value = (raw & ~0xffffULL) | (raw & 0x7f00) << 1 | (raw & 0x7f) << 2;
+	u64 value = etm_packet__long_address(take_fixed(cursor, size));
 
 	return complete_address(cursor->parser, value, 8 * size, packet);
 }
@@ -271,7 +262,8 @@ static u8 parse(struct cursor *cursor, struct etm_packet *packet)
 	case 0x9d:
 		return parse_long_address(cursor, 8, packet);
 	case ETM_FIRST_ATOM_HEADER ... 0xff:
-		packet->value = etm_packet__atoms(header);
+		packet->value = etm_atoms[header - ETM_FIRST_ATOM_HEADER].bits;
+		packet->nr_atoms = etm_atoms[header - ETM_FIRST_ATOM_HEADER].nr;
 		return ETM_PACKET_ATOMS;
 	default:
 		return ETM_PACKET_UNSUPPORTED;
@@ -281,13 +273,8 @@ static u8 parse(struct cursor *cursor, struct etm_packet *packet)
 /* Saves the addresses and the timestamp against which later packets are compressed. */
 static void remember(struct etm_parser *parser, const struct etm_packet *packet)
 {
-	if (packet->has_address) {
-		parser->addresses[2] = parser->addresses[1];
-		parser->addresses[1] = parser->addresses[0];
-		parser->addresses[0] = packet->value;
-		if (parser->nr_addresses < ARRAY_SIZE(parser->addresses))
-			parser->nr_addresses++;
-	}
+	if (packet->has_address)
+		etm_parser__push_address(parser, packet->value);
 	parser->has_context |= packet->has_context;
 	parser->has_marker |= parser->bytes[0] == 0x88;
 
@@ -354,10 +341,15 @@ void etm_parser__feed(struct etm_parser *parser, u8 byte, u32 index, struct etm_
 	parser->wanted = 0;
 }
 
-void etm_parser__reset(struct etm_parser *parser)
+bool etm_parser__equal(const struct etm_parser *a, const struct etm_parser *b)
 {
-	*parser = (struct etm_parser){
-		.config		= parser->config,
-		.addresses	= { parser->addresses[0] },
-	};
+	if (a->synced != b->synced)
+		return false;
+	if (!a->synced)
+		return a->zeroes == b->zeroes && a->garbage == b->garbage;
+
+	return a->size == b->size && !memcmp(a->bytes, b->bytes, a->size) &&
+	       a->has_context == b->has_context && a->has_marker == b->has_marker &&
+	       a->timestamp == b->timestamp && a->nr_addresses == b->nr_addresses &&
+	       !memcmp(a->addresses, b->addresses, (a->nr_addresses ?: 1) * sizeof(*a->addresses));
 }

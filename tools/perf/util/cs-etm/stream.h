@@ -12,7 +12,28 @@
 
 #include <stdbool.h>
 #include <sys/types.h>
+#include <linux/list.h>
 #include <linux/types.h>
+
+struct cs_etm_origin;
+
+/* A thread was scheduled in when that many changes had been made. See changes.h. */
+struct cs_etm_turn {
+	int	cpu;		/* -1 for any */
+	pid_t	tid;
+	u32	changes;
+};
+
+/* When the trace of an AUX record was made, in terms of the other records. */
+struct cs_etm_bounds {
+	u64			since, until;	/* the numbers of its first record, and of its last */
+	u64			time;		/* of the last */
+	/* How many changes had been made for certain at its start, and at most at its end. */
+	u32			first, last;
+	u32			reach;		/* like @last, for those of other threads */
+	u32			nr_turns;
+	const struct cs_etm_turn *turns;
+};
 
 /* A range of AUX offsets. */
 struct cs_etm_span {
@@ -21,7 +42,8 @@ struct cs_etm_span {
 		struct {			/* of a PERF_RECORD_AUX */
 			int	cpu;
 			pid_t	tid;
-			bool	raw;
+			bool	raw, is_truncated;
+			struct cs_etm_bounds bounds;
 		};
 		struct {			/* of a PERF_RECORD_AUXTRACE */
 			off_t	file_offset;
@@ -38,9 +60,33 @@ struct cs_etm_spans {
 	u64			end;		/* the highest end of any span */
 };
 
+/* Contiguous trace, at whose start the decoder is reset. */
+struct cs_etm_fragment {
+	struct cs_etm_origin	*origin;
+	u64			start, size;	/* in all fragments of its stream together */
+	u64			aux_offset;
+	off_t			file_offset;
+	u8			*copy;		/* if read from a pipe */
+	struct cs_etm_bounds	bounds;
+	unsigned int		nr_ids;
+	bool			follows_loss;
+};
+
 struct cs_etm_stream {
 	struct cs_etm_spans	records, buffers;
 	u64			position;
+	u64			missing;	/* the bytes before it that only a record has */
+	bool			has_lost;	/* trace, since the last fragment */
+	u32			last_changes;	/* at the last AUX record, and its number */
+	u64			last_until;
+
+	/* Fragment N is at index N - nr_dropped. Only those before nr_ready may be decoded. */
+	struct cs_etm_fragment	*fragments;
+	size_t			nr_fragments, nr_ready, nr_dropped, allocated;
+	u64			size;
+
+	struct list_head	node;
+	void			*priv;
 	unsigned int		queue_nr;
 	int			cpu;		/* -1 for a per-thread AUX area */
 	pid_t			tid;
@@ -58,10 +104,26 @@ void cs_etm_stream__exit(struct cs_etm_stream *stream);
 /* Gets the next piece of the buffers so far, if any. No offset is returned twice. */
 bool cs_etm_stream__next(struct cs_etm_stream *stream, struct cs_etm_piece *piece);
 
-/*
- * Returns how many bytes the AUX records describe that are in no buffer. The
- * stream gives no more pieces afterwards.
- */
-u64 cs_etm_stream__missing(struct cs_etm_stream *stream);
+/* Returns the first AUX record that has trace after the last piece, or NULL. */
+const struct cs_etm_span *cs_etm_stream__next_record(struct cs_etm_stream *stream);
+
+/* Counts the rest of the AUX records as missing. The stream gives no more pieces afterwards. */
+void cs_etm_stream__finish(struct cs_etm_stream *stream);
+
+/* The stream takes over the fragment's copy, unless it returns -ENOMEM. */
+int cs_etm_stream__add_fragment(struct cs_etm_stream *stream, const struct cs_etm_fragment *fragment);
+
+static inline const struct cs_etm_fragment *
+cs_etm_stream__fragment(const struct cs_etm_stream *stream, size_t nr)
+{
+	return &stream->fragments[nr - stream->nr_dropped];
+}
+
+/* Frees the fragments before number @nr, and the spans that are used up. */
+void cs_etm_stream__drop(struct cs_etm_stream *stream, size_t nr);
+
+/* Reads from the copy, or else from the file @fd. Any thread may call this. */
+int cs_etm_fragment__read(const struct cs_etm_fragment *fragment, int fd, u64 offset, void *buf,
+			  size_t size);
 
 #endif /* __PERF_CS_ETM_STREAM_H */

@@ -15,7 +15,7 @@ struct row {
 	s64	sink;		/* each of these three is -1 if unknown */
 	int	id, cpu;
 	bool	has_decoder;
-	u64	bytes, instructions, followed, skipped;
+	u64	bytes, instructions, skipped;
 };
 
 struct table {
@@ -55,7 +55,6 @@ static struct row row_of(const struct cs_etm_ids *ids, const struct cs_etm_origi
 		.has_decoder = source->unit,
 		.bytes = source->bytes,
 		.instructions = source->instructions,
-		.followed = source->followed,
 		.skipped = source->skipped,
 	};
 }
@@ -71,14 +70,9 @@ static int compare_rows(const void *a, const void *b)
 	return left->id - right->id;
 }
 
-/* This is an estimate, because the decoder's position counts the bytes of all IDs. */
 static u64 decoded_bytes(const struct row *row)
 {
-	if (!row->has_decoder)
-		return 0;
-	if (!row->skipped)
-		return row->bytes;
-	return (double)row->bytes * row->followed / (row->followed + row->skipped);
+	return row->has_decoder ? row->bytes - min(row->skipped, row->bytes) : 0;
 }
 
 static void merge_rows(struct table *table)
@@ -95,7 +89,6 @@ static void merge_rows(struct table *table)
 		}
 		into->bytes += row->bytes;
 		into->instructions += row->instructions;
-		into->followed += row->followed;
 		into->skipped += row->skipped;
 	}
 	table->nr_rows = nr;

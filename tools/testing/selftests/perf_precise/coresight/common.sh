@@ -63,16 +63,21 @@ decodes_saying() {
 	decodes "${@:2}" && said "$1"
 }
 
-# walk NAME SEED BRANCHES [OPTION...]: make a recording of random programs with cs_walker.
+# walk NAME SEED BRANCHES [OPTION...]: make a recording of random programs with cs_walker, whose
+# options and cs_builder's these are.
 # Another seed overwrites the programs, after which earlier recordings no longer decode.
 walk() {
-	local option options=()
+	local option walker=() builder=()
 
 	for option in "${@:4}"; do
-		[[ $option != trbe && $option != per-thread ]] || options+=("$option")
-		[ "$option" != el2 ] || options+=(config=0x8080)
+		case $option in
+		trbe | per-thread) walker+=("$option") builder+=("$option") ;;
+		el2) walker+=(el2) builder+=(config=0x8080) ;;
+		pipe | other-clock | *=*) builder+=("$option") ;;
+		*) walker+=("$option") ;;
+		esac
 	done
-	cs_walker "${@:2}" | cs_builder "$1" "${options[@]}"
+	cs_walker "$2" "$3" "${walker[@]}" | cs_builder "$1" "${builder[@]}"
 }
 
 # records FILE: print its records without the header, which has perf's command line.
@@ -81,4 +86,10 @@ records() {
 
 	read -r offset size < <(od -A n -t u8 -j 40 -N 16 "$1")
 	head -c $((offset + size)) "$1" | tail -c "$size"
+}
+
+# with_setting 'NAME=VALUE...' COMMAND...: run it with those settings of the section "itrace".
+with_setting() {
+	printf '[itrace]\n%s\n' "${1// /$'\n'}" >settings.config &&
+		PERF_CONFIG=$PWD/settings.config "${@:2}"
 }

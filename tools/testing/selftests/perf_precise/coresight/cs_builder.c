@@ -6,6 +6,7 @@
  * and the branches that were taken into NAME.expected, as "CPU FROM TO".
  *
  * Options: cpus=N trbe unaligned per-thread snapshot pipe zstd no-index header=VERSION
+ *          other-clock, if the timestamps are not known to be of perf's clock
  *          config=BITS, to set in TRCCONFIGR
  *          timestamp=BITS, the option in the event's config, which is bit 28 by default
  * Steps, with numbers as in C:
@@ -13,6 +14,7 @@
  *   thread N                   what follows is of thread N, counted from 0
  *   process N                  the same, but a new thread is a process of its own
  *   map ADDRESS SIZE FILE      map FILE into that process, or at a high address as the kernel
+ *   exec NAME                  that process executes a program of this short name
  *   start CPU                  an ITRACE_START record
  *   run CPU SINK ID BRANCHES   trace into a sink; negative BRANCHES are not expected
  *   trace SINK ID :HEX         those bytes
@@ -55,7 +57,7 @@ struct bytes {
 };
 
 static struct {
-	bool trbe, unaligned, per_thread, snapshot, pipe, zstd, no_index;
+	bool trbe, unaligned, per_thread, snapshot, pipe, zstd, no_index, other_clock;
 	unsigned int cpus, header, config, timestamp;
 } options = { .cpus = 4, .header = 2, .timestamp = 1 << 28 };
 
@@ -362,7 +364,7 @@ static void put_trace_units(void)
 		if (options.trbe)
 			PUT(&body, uint64_t, 0x47705a13);
 		if (options.header)
-			PUT(&body, uint64_t, 1);
+			PUT(&body, uint64_t, !options.other_clock);
 	}
 	put_user_record(&data, AUXTRACE_INFO, &body);
 }
@@ -388,6 +390,19 @@ static void map(uint64_t address, uint64_t size, const char *file)
 		errx(2, "there is no kernel with zstd");
 	if (kernel)
 		data.data[start + offsetof(struct perf_event_header, misc)] = PERF_RECORD_MISC_KERNEL;
+}
+
+static void execute(const char *name)
+{
+	uint16_t misc = PERF_RECORD_MISC_COMM_EXEC;
+	size_t start = data.size;
+	uint64_t comm = 0;
+
+	if (options.zstd)
+		errx(2, "there is no exec with zstd");
+	memcpy(&comm, name, strnlen(name, sizeof(comm) - 1));
+	RECORD(&data, PERF_RECORD_COMM, 0, pair(pid, tid), comm);
+	memcpy(data.data + start + offsetof(struct perf_event_header, misc), &misc, sizeof(misc));
 }
 
 static void put_process(void)
@@ -433,6 +448,8 @@ static void do_step(char *line)
 		switch_thread(n[0], *step == 'p');
 	else if (!strcmp(step, "map") && nr == 2)
 		map(n[0], n[1], strtok(line, "\n ") ?: "");
+	else if (!strcmp(step, "exec") && line)
+		execute(strtok(line, "\n ") ?: "");
 	else if (!strcmp(step, "start"))
 		RECORD(&data, PERF_RECORD_ITRACE_START, n[0], pair(pid, tid));
 	else if (!strcmp(step, "run"))
@@ -544,7 +561,7 @@ static void set_option(const char *option)
 		{ "trbe", &options.trbe }, { "per-thread", &options.per_thread },
 		{ "snapshot", &options.snapshot }, { "pipe", &options.pipe },
 		{ "zstd", &options.zstd }, { "no-index", &options.no_index },
-		{ "unaligned", &options.unaligned },
+		{ "unaligned", &options.unaligned }, { "other-clock", &options.other_clock },
 	};
 
 	for (size_t i = 0; i < sizeof(flags) / sizeof(*flags); i++) {

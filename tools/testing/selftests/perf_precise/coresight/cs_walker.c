@@ -12,6 +12,8 @@
  *          rough             short turns, every kind of packet, overflows and missing code
  *          unusual           packets that are valid, but rare on real machines
  *          damaged           wrong bytes
+ *          reload            with "alone": at some system calls the other program is mapped
+ *                            instead, and ./maze.expected gets the instructions of each
  */
 #include <err.h>
 #include <inttypes.h>
@@ -35,7 +37,7 @@
 #define EXCEPTION_IRQ	0x0e
 
 static struct {
-	bool trbe, per_thread, alone, kernel, el2, rough, unusual, damaged;
+	bool trbe, per_thread, alone, kernel, el2, rough, unusual, damaged, reload;
 } options;
 
 struct task {
@@ -52,7 +54,9 @@ static struct {
 
 static struct maze programs[2], kernel;
 static uint64_t now = 1000000000;
-static long branches_left;
+static long branches_left, nr_insns;
+static uint64_t sizes[2];
+static FILE *expected;
 
 static bool once_in(unsigned int times, bool option)
 {
@@ -212,6 +216,23 @@ static void put_sync(const struct task *task, bool trace_on)
 
 static void run(struct task *task, long branches);
 
+static void log_program(const struct task *task)
+{
+	fprintf(expected, "%ld maze%td\n", nr_insns, task->maze - programs);
+	nr_insns = 0;
+}
+
+/* The record comes in the middle of the buffer's trace. */
+static void reload(struct task *task)
+{
+	int other = task->maze == programs;
+
+	log_program(task);
+	*task = (struct task){ .maze = &programs[other], .tid = task->tid };
+	printf("\nmap %#lx %" PRIu64 " maze%d\ntrace %u %u :", USER_ADDRESS, sizes[other], other,
+	       unit.sink, unit.id);
+}
+
 static void take_exception(struct task *task, uint8_t type)
 {
 	struct task handler = { .maze = &kernel, .tid = task->tid };
@@ -226,6 +247,8 @@ static void take_exception(struct task *task, uint8_t type)
 		if (!options.trbe)
 			put_byte(0x07);
 	} else {
+		if (once_in(2, options.reload && type == EXCEPTION_CALL))
+			reload(task);
 		put_byte(0x04);
 	}
 	put_address_context(task);
@@ -293,6 +316,7 @@ static void run(struct task *task, long branches)
 		const struct maze_insn *insn = &task->maze->insns[task->at++];
 
 		now += task->at & 1;
+		nr_insns++;
 		switch (insn->kind) {
 		case MAZE_PLAIN:
 			break;
@@ -338,10 +362,15 @@ static void take_turn(struct task *task, int cpu)
 	printf("stop %d %u\nread %d\nround\n", cpu, unit.sink, cpu);
 }
 
-static void load(struct maze *maze, uint64_t address, unsigned int nr_functions, const char *path)
+static uint64_t load(struct maze *maze, uint64_t address, unsigned int nr_functions,
+		     const char *path)
 {
+	uint64_t size;
+
 	maze_build(maze, address, nr_functions);
-	printf("map %#" PRIx64 " %" PRIu64 " %s\n", address, maze_write(maze, path), path);
+	size = maze_write(maze, path);
+	printf("map %#" PRIx64 " %" PRIu64 " %s\n", address, size, path);
+	return size;
 }
 
 static void set_option(const char *option)
@@ -351,6 +380,7 @@ static void set_option(const char *option)
 		{ "kernel", &options.kernel }, { "rough", &options.rough },
 		{ "alone", &options.alone }, { "el2", &options.el2 },
 		{ "unusual", &options.unusual }, { "damaged", &options.damaged },
+		{ "reload", &options.reload },
 	};
 
 	for (size_t i = 0; i < sizeof(flags) / sizeof(*flags); i++) {
@@ -373,12 +403,16 @@ int main(int argc, char **argv)
 	for (int i = 3; i < argc; i++)
 		set_option(argv[i]);
 
+	expected = fopen(options.reload ? "maze.expected" : "/dev/null", "w");
+	if (!expected)
+		err(1, "maze.expected");
+
 	/* The last task is a process with other code at the same addresses. */
 	if (options.kernel)
 		load(&kernel, KERNEL_ADDRESS, 30, "vmlinux");
-	load(&programs[0], USER_ADDRESS, options.rough ? 60 : 1500, "maze0");
+	sizes[0] = load(&programs[0], USER_ADDRESS, options.rough ? 60 : 1500, "maze0");
 	printf("process %d\n", NR_TASKS - 1);
-	load(&programs[1], USER_ADDRESS, options.rough ? 60 : 1500, "maze1");
+	sizes[1] = load(&programs[1], USER_ADDRESS, options.rough ? 60 : 1500, "maze1");
 
 	for (int i = 0; i < NR_TASKS; i++) {
 		tasks[i].maze = &programs[i == NR_TASKS - 1];
@@ -392,6 +426,8 @@ int main(int argc, char **argv)
 		take_turn(task, maze_random(CPUS));
 	}
 
+	log_program(tasks);
+	fclose(expected);
 	maze_free(&programs[0]);
 	maze_free(&programs[1]);
 	maze_free(&kernel);

@@ -101,8 +101,7 @@ check "OpenCSD takes over at an unusual packet, and nothing shows" as_without 10
 GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=255 \
 	check "and at damage" as_without 200 damaged
 
-# A thread's trace is decoded at its exit. The next thread has other code at the same
-# addresses, and must not get the cached blocks.
+# The second thread has other code at the same addresses, and must not get the first's blocks.
 remapped() {
 	printf '\x03\x00\x00\x14%.0s' {1..1024} >jumps
 	record it per-thread 'id 0 7 3; thread 1; run 0 7 3 90; stop 0 7; exit; read 0; round' \

@@ -9,26 +9,13 @@
 . "$(dirname "$0")/../lib/tap.sh"
 # shellcheck source=tools/testing/selftests/perf_precise/coresight/common.sh
 . "$(dirname "$0")/common.sh"
+# shellcheck source=tools/testing/selftests/perf_precise/coresight/truth.sh
+. "$(dirname "$0")/truth.sh"
 
 check "the guest records" vm "$@" --smp 4 ${STOCK:+--stock-kernel} --truth truth -- \
 	"$(dirname "$0")/record_modes.sh" plain two-cpus pipe zstd thread snapshots wrapped \
 	overwrite overwritten thread-overwrite files dumps full thread-full
-while read -r name start end; do
-	dd if=truth of="$name.truth" iflag=skip_bytes,count_bytes skip="$start" \
-		count=$((end - start)) bs=1M status=none
-done <ranges
-
-# Prints the branches of NAME.truth as "CPU FROM TO". A branch whose target is interrupted
-# before it runs is left out, as tracing stops there.
-true_branches() {
-	awk 'function value(field) { sub(/.*=(0x)?/, "", field); return field }
-	$1 == "branch" || $1 == "exception" {
-		if (last != "" && !($1 == "exception" && value($3) == target))
-			print last
-		target = value($6)
-		last = $1 == "branch" ? value($2) " " value($3) " " target : ""
-	}' "$1.truth"
-}
+split_truth
 
 # Prints the decoded branches of FILE in the same form, in perf's order.
 decoded() {
