@@ -282,12 +282,14 @@ static u64 walker_until(const struct pt_decoder *decoder)
 {
 	const struct pt_source *source = decoder->source;
 	const struct pt_shared *shared = source->shared;
-	const struct pt_slice *slice = source->slice;
+	const struct pt_slice *slice;
 
 	if (!shared->has_walker || !shared->kernel_start || !decoder->is_in_flow)
 		return 0;
 	if (shared->has_chunks)
 		return decoder->code.view.until;
+
+	slice = source->slice;
 	return slice && *slice->timestamp < slice->fast_until ? slice->fast_until : 0;
 }
 

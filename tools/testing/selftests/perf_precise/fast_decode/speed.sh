@@ -65,9 +65,10 @@ use() {
 	input=(-i "$data")
 	[[ $program == arm-* ]] || input+=(--vmlinux "$HOME/vmlinux")
 
-	# Stock loses the last branches of some buffers. Our perf with OpenCSD does not.
+	# Stock loses the last branches of some buffers, and gives the compiler's C++ functions their
+	# long names. Our perf without its fast path does neither.
 	reference=(stock-perf)
-	[[ $program != arm-* ]] || reference=(env PERF_CONFIG=no-fast-path.config perf)
+	[[ $program != arm-* && $program != compiler* ]] || reference=(env PERF_CONFIG=no-fast-path.config perf)
 }
 
 # right_hash ARGUMENT...: print a checksum of the reference's output. That takes minutes, so
