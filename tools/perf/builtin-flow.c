@@ -28,7 +28,7 @@ static int show_edges(const struct itrace_edges *edges, enum ibs_format format, 
 	}
 
 	if (nr_gaps)
-		pr_warning("The counts lack what ran in %" PRIu64 " %s of the trace. "
+		pr_warning("The counts lack what ran in %" PRIu64 " %s of the trace.\n"
 			   "perf script --itrace=e lists the causes.\n",
 			   nr_gaps, nr_gaps == 1 ? "gap" : "gaps");
 	if (format == IBS_FORMAT_TEXT)

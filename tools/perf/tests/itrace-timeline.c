@@ -27,7 +27,8 @@ static int test__history(struct test_suite *test __maybe_unused, int subtest __m
 		TEST_ASSERT_VAL("add", !itrace_history__add(&changes, change));
 	}
 
-	TEST_ASSERT_VAL("before the first", !itrace_history__at(&changes, 9, &until) && until == 10);
+	TEST_ASSERT_VAL("before the first",
+			!itrace_history__at(&changes, 9, &until) && until == 10);
 	until = ITRACE_END_OF_TIME;
 	TEST_ASSERT_VAL("at a change", itrace_history__at(&changes, 10, &until)->task == 0);
 	TEST_ASSERT_VAL("the next change", until == 20);
@@ -52,8 +53,8 @@ static const struct itrace_mappings *map_at_random(const struct itrace_mappings 
 	for (unsigned int addr = start; addr < end; addr++)
 		starts[addr] = start + 1;
 
-	return itrace_mappings__replace(set, &(struct itrace_mapping){ start, end - start, NULL }, 1,
-					arena);
+	return itrace_mappings__replace(set, &(struct itrace_mapping){ start, end - start, NULL },
+					1, arena);
 }
 
 static int test__mappings(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
@@ -73,7 +74,8 @@ static int test__mappings(struct test_suite *test __maybe_unused, int subtest __
 
 	for (int version = 0; version < NR_VERSIONS; version++) {
 		for (unsigned int addr = 0; addr < NR_ADDRESSES; addr++) {
-			const struct itrace_mapping *found = itrace_mappings__find(sets[version], addr);
+			const struct itrace_mapping *found =
+				itrace_mappings__find(sets[version], addr);
 
 			TEST_ASSERT_EQUAL("start", (int)(found ? found->start + 1 : 0),
 					  starts[version][addr]);
@@ -109,9 +111,10 @@ static int test__pokes(struct test_suite *test __maybe_unused, int subtest __may
 
 		itrace_pokes__apply(&all, version, base, bytes, sizeof(bytes));
 		TEST_ASSERT_VAL("bytes", !memcmp(bytes, code[version], sizeof(bytes)));
-		TEST_ASSERT_VAL("time", itrace_pokes__version(&all, 10 * version + 9, &until) == version);
-		TEST_ASSERT_VAL("last change",
-				same <= version && !memcmp(code[same] + at, code[version] + at, 40));
+		TEST_ASSERT_VAL("time",
+				itrace_pokes__version(&all, 10 * version + 9, &until) == version);
+		TEST_ASSERT_VAL("not later", same <= version);
+		TEST_ASSERT_VAL("last change", !memcmp(code[same] + at, code[version] + at, 40));
 	}
 	itrace_pokes__exit(&all);
 	return TEST_OK;

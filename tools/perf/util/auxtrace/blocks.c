@@ -33,7 +33,9 @@ struct draft {
 void itrace_blocks__init(struct itrace_blocks *blocks, const struct itrace_pokes *pokes,
 			 itrace_decode_insn_t decode_insn, void *data)
 {
-	*blocks = (struct itrace_blocks){ .decode_insn = decode_insn, .data = data, .pokes = pokes };
+	*blocks = (struct itrace_blocks){
+		.decode_insn = decode_insn, .data = data, .pokes = pokes,
+	};
 	for (int i = 0; i < ITRACE_BLOCK_SHARDS; i++)
 		mutex_init(&blocks->shards[i].lock);
 }
@@ -104,8 +106,8 @@ static bool read_ahead(struct itrace_block_reader *reader, struct draft *draft,
 
 		nr = at < page->size ? min_t(size_t, page->size - at, READ_SIZE) : 0;
 		memcpy(to, page->bytes + at, nr);
-		itrace_pokes__apply(reader->blocks->pokes, version, region->kernel_addr + offset, to,
-				    nr);
+		itrace_pokes__apply(reader->blocks->pokes, version, region->kernel_addr + offset,
+				    to, nr);
 		draft->nr_read += nr;
 		draft->at_end_of_file = !nr;
 	}

@@ -56,7 +56,7 @@ struct itrace_block {
 	s32				displacement;
 	u16				flags;
 	u8				end, op, last_length;
-	u8				bytes[];	/* the code, then each instruction's length */
+	u8				bytes[];	/* the code, then the lengths */
 };
 
 #define ITRACE_BLOCK_SHARDS	64
@@ -67,7 +67,7 @@ struct itrace_blocks {
 	const struct itrace_pokes	*pokes;
 	u32				nr_ids;
 	struct itrace_block_shard {
-		struct mutex	lock;
+		struct mutex	lock;	/* for @pages */
 		struct hashmap	*pages;
 	} shards[ITRACE_BLOCK_SHARDS];
 };

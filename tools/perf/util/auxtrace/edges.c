@@ -59,7 +59,7 @@ struct worker_counts {
 
 struct itrace_edges {
 	struct itrace_counter	counter;
-	struct mutex		lock;
+	struct mutex		lock;	/* for the totals */
 	struct counts		totals;
 	bool			has_totals;
 };
@@ -170,7 +170,8 @@ static int add_run(struct counts *counts, const struct itrace_run *run, struct i
 			.block = block, .from = branch_of(block), .to = to, .flags = block->flags,
 		};
 		if (i + 1 < run->nr_blocks)
-			key.to = (struct itrace_location){ block->region, run->blocks[i + 1]->offset };
+			key.to = (struct itrace_location){ block->region,
+							   run->blocks[i + 1]->offset };
 		if (add_rare(counts, &key, count))
 			return -ENOMEM;
 	}
@@ -183,7 +184,8 @@ static struct target *find_target(const struct worker_counts *worker, const stru
 	size_t slot = first_slot((size_t)run, code_addr, worker->other_bits);
 	struct target *targets = worker->other_targets;
 
-	while (targets[slot].run && (targets[slot].run != run || targets[slot].code_addr != code_addr))
+	while (targets[slot].run &&
+	       (targets[slot].run != run || targets[slot].code_addr != code_addr))
 		slot = (slot + 1) & (BIT_ULL(worker->other_bits) - 1);
 	return &targets[slot];
 }
@@ -209,7 +211,8 @@ static int grow_other_targets(struct worker_counts *worker)
 
 static struct itrace_location locate(const struct itrace_mapping *mapping, u64 addr)
 {
-	return (struct itrace_location){ mapping->region, addr - (mapping->region ? mapping->start : 0) };
+	return (struct itrace_location){ mapping->region,
+					 addr - (mapping->region ? mapping->start : 0) };
 }
 
 static int add_first_target(struct worker_counts *worker, const struct target *target)
@@ -303,7 +306,8 @@ static int count_stream(void *state, const struct itrace_stream *stream)
 			if (likely(run->tag == cursor.addr + cursor.to_code_addr))
 				run->count++;
 			else
-				err = count_other_target(worker, run, cursor.addr + cursor.to_code_addr,
+				err = count_other_target(worker, run,
+							 cursor.addr + cursor.to_code_addr,
 							 locate(cursor.mapping, cursor.addr));
 		} else if (type == ITRACE_ITEM_MAPPING) {
 			enter_mapping(&cursor, item);
@@ -463,7 +467,8 @@ static int visit_block(const struct block_count *count, const struct itrace_edge
 static int visit_rare(const struct rare_count *rare, const struct itrace_edges_visitor *visitor)
 {
 	if (rare->key.nr_insns)
-		return visitor->block(visitor->data, rare->key.block, rare->key.nr_insns, rare->count);
+		return visitor->block(visitor->data, rare->key.block, rare->key.nr_insns,
+				      rare->count);
 
 	return visitor->edge(visitor->data, &(struct itrace_edge){
 		.from = rare->key.from,
@@ -473,7 +478,8 @@ static int visit_rare(const struct rare_count *rare, const struct itrace_edges_v
 	});
 }
 
-int itrace_edges__visit(const struct itrace_edges *edges, const struct itrace_edges_visitor *visitor)
+int itrace_edges__visit(const struct itrace_edges *edges,
+			const struct itrace_edges_visitor *visitor)
 {
 	const struct counts *totals = &edges->totals;
 	int ret = 0;

@@ -29,7 +29,8 @@ struct itrace_edge {
 struct itrace_edges_visitor {
 	int (*edge)(void *data, const struct itrace_edge *edge);
 	/* The first @nr_insns instructions of @block ran @count times, and then no more of it. */
-	int (*block)(void *data, const struct itrace_block *block, unsigned int nr_insns, u64 count);
+	int (*block)(void *data, const struct itrace_block *block, unsigned int nr_insns,
+		     u64 count);
 	void *data;
 };
 

@@ -397,7 +397,7 @@ static struct chunk *take_chunk(struct itrace_queue *queue, u64 nr)
 	struct itrace_engine *engine = queue->engine;
 	struct chunk *chunk;
 
-	/* A counter's main thread has nothing else to do, and so takes its chunks as a worker does. */
+	/* A counter's main thread has nothing else to do, so it takes chunks as a worker does. */
 	queue->next_chunk = max(queue->next_chunk, nr);
 	while (engine->params.counter && engine->nr_threads > 1 && queue->next_chunk == nr &&
 	       help(engine->threads[0]))
@@ -472,9 +472,9 @@ static enum itrace_stop read_stream(struct itrace_queue *queue)
 		return queue->stop;
 
 	queue->stream = itrace_worker__get_stream(&engine->threads[0]->worker, /*is_short=*/true);
-	queue->stop = queue->stream ?
-		      engine->params.ops->decode(queue->decoder, queue->stream, /*is_joined=*/true) :
-		      ITRACE_STOP_FAILED;
+	queue->stop = queue->stream ? engine->params.ops->decode(queue->decoder, queue->stream,
+								 /*is_joined=*/true) :
+				      ITRACE_STOP_FAILED;
 	return queue->stop;
 }
 

@@ -11,6 +11,7 @@
 
 #include <stdbool.h>
 #include <sys/types.h>
+#include <linux/bits.h>
 #include <linux/types.h>
 
 #include "util/alloc/arena.h"
@@ -20,7 +21,7 @@ struct machine;
 struct map;
 
 #define ITRACE_PAGE_SHIFT	12
-#define ITRACE_PAGE_SIZE	(1U << ITRACE_PAGE_SHIFT)
+#define ITRACE_PAGE_SIZE	BIT(ITRACE_PAGE_SHIFT)
 
 enum itrace_file_state {
 	ITRACE_FILE_UNBOUND,	/* the session has not come to its record yet */

@@ -46,11 +46,13 @@ static size_t size_in_line(u64 addr, size_t size)
 int itrace_pokes__add(struct itrace_pokes *pokes, u64 time, u64 addr, const u8 *bytes, size_t size)
 {
 	const struct itrace_history *times = &pokes->times;
+	struct itrace_change version = {};
 
 	/* Each poke is a version of its own, also if it has the time of the last. */
 	if (times->nr)
 		time = max(time, times->changes[times->nr - 1].time + 1);
-	if (itrace_history__add(&pokes->times, (struct itrace_change){ .time = time }))
+	version.time = time;
+	if (itrace_history__add(&pokes->times, version))
 		return -ENOMEM;
 
 	for (size_t nr; size; size -= nr, addr += nr, bytes += nr) {

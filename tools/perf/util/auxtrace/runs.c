@@ -30,7 +30,7 @@ struct draft {
 	u32				version;
 	u64				start, offset;
 	unsigned int			bits;
-	int				open_call;	/* the block of a call that has not returned */
+	int				open_call;	/* the block of an unreturned call */
 	enum itrace_run_exit		exit;
 	const struct itrace_block	*blocks[ITRACE_RUN_BLOCKS];
 	unsigned int			nr_blocks, first_decided;
@@ -188,7 +188,8 @@ itrace_link_t itrace_runs__widen(struct itrace_runs *runs, itrace_link_t link)
 
 static const struct itrace_block *find_block(const struct draft *draft, u64 offset)
 {
-	return itrace_block_reader__find(draft->runs->reader, draft->region, offset, draft->version);
+	return itrace_block_reader__find(draft->runs->reader, draft->region, offset,
+					 draft->version);
 }
 
 static bool is_unconditional(const struct itrace_block *block)
@@ -338,7 +339,7 @@ static void add_blocks(struct draft *draft)
 }
 
 /* Like add_blocks(), for a trace that has a bit for each block and needs no return stack. */
-static void add_block_for_each_bit(struct draft *draft)
+static void add_block_per_bit(struct draft *draft)
 {
 	while (draft->exit == ITRACE_EXIT_DIRECT && draft->bits > NO_BITS &&
 	       draft->offset < draft->region->size) {
@@ -436,7 +437,7 @@ void itrace_runs__fill(struct itrace_runs *runs, const struct itrace_region *reg
 	draft.taken = 0;
 	draft.returned = 0;
 	if (runs->rules->branches_are_bits)
-		add_block_for_each_bit(&draft);
+		add_block_per_bit(&draft);
 	else
 		add_blocks(&draft);
 	if (!draft.nr_blocks) {

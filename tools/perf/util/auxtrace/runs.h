@@ -46,7 +46,7 @@ typedef u32 itrace_link_t;
 
 /* How a decoder goes on after a run. */
 enum itrace_run_exit {
-	ITRACE_EXIT_UNKNOWN,		/* no run for now: the file is not open, or the cache is full */
+	ITRACE_EXIT_UNKNOWN,		/* the file is not open yet, or the cache is full */
 	ITRACE_EXIT_DIRECT,		/* at the node of @next */
 	ITRACE_EXIT_RETURN,		/* at the top of its return stack */
 	ITRACE_EXIT_INDIRECT,		/* at the next target in the trace */
@@ -141,7 +141,8 @@ static inline struct itrace_node *itrace_link__node(itrace_link_t link, char *me
 	return (struct itrace_node *)(memory + (link & ~ITRACE_LINK_WIDTH));
 }
 
-static inline struct itrace_run *itrace_runs__run(const struct itrace_run_entry *entry, char *memory)
+static inline struct itrace_run *itrace_runs__run(const struct itrace_run_entry *entry,
+						  char *memory)
 {
 	return (struct itrace_run *)(memory + entry->run);
 }

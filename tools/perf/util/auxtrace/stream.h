@@ -80,7 +80,8 @@ static inline struct itrace_item itrace_item__with_pointer(enum itrace_item_type
 static inline struct itrace_item itrace_item__with_detail(enum itrace_item_type type, u64 detail,
 							  u64 value)
 {
-	return (struct itrace_item){ .head = detail << ITRACE_ITEM_TYPE_BITS | type, .value = value };
+	return (struct itrace_item){ .head = detail << ITRACE_ITEM_TYPE_BITS | type,
+				     .value = value };
 }
 
 static inline const struct itrace_item *itrace_item__after_record(const struct itrace_item *item)

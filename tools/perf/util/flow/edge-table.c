@@ -153,7 +153,8 @@ static void write_end(const struct edge_end *end, struct ibs_writer *writer)
 static void write_rows(const struct edge_row *rows, size_t nr_rows, struct ibs_writer *writer)
 {
 	static const char * const columns[] = {
-		"count", "from_dso", "from_offset", "from_symbol", "to_dso", "to_offset", "to_symbol",
+		"count", "from_dso", "from_offset", "from_symbol",
+		"to_dso", "to_offset", "to_symbol",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
@@ -190,8 +191,10 @@ void edge_table__print_summary(const struct itrace_edges *edges, enum ibs_format
 	u64 nr_gaps = itrace_edges__nr_gaps(edges);
 
 	if (format == IBS_FORMAT_TEXT) {
-		fprintf(fp, "Instructions:   %" PRIu64 "\nTaken branches: %" PRIu64
-			"\nGaps:           %" PRIu64 "\n", totals.nr_insns, totals.nr_branches, nr_gaps);
+		fprintf(fp,
+			"Instructions:   %" PRIu64 "\nTaken branches: %" PRIu64
+			"\nGaps:           %" PRIu64 "\n",
+			totals.nr_insns, totals.nr_branches, nr_gaps);
 		return;
 	}
 

@@ -12,7 +12,7 @@
 #include "util/session.h"
 #include "buffers.h"
 
-#define RELEASE_STEP	(1 << 20)
+#define RELEASE_STEP	(1024 * 1024)
 
 /* Leaves out of @trace what @before has too, and finds out whether the rest goes on from there. */
 static void drop_overlap(const struct auxtrace_buffer *before, struct intel_pt_buffer *trace,
@@ -42,7 +42,8 @@ int pt_buffers__init(struct pt_buffers *buffers, const struct pt_fast_params *pa
 
 	list_for_each_entry(buffer, &queue->head, list) {
 		struct intel_pt_buffer trace = {
-			.buf = auxtrace_buffer__get_data(buffer, perf_data__fd(params->session->data)),
+			.buf = auxtrace_buffer__get_data(buffer,
+							 perf_data__fd(params->session->data)),
 			.len = buffer->size,
 			.consecutive = before,
 			.ref_timestamp = buffer->reference,
@@ -62,7 +63,8 @@ int pt_buffers__init(struct pt_buffers *buffers, const struct pt_fast_params *pa
 		buffers->buffers[buffers->nr++] = (struct pt_buffer){
 			.trace = trace,
 			.position = buffers->size,
-			.is_mapped = !buffer->data_needs_freeing && !params->session->header.needs_swap,
+			.is_mapped = !buffer->data_needs_freeing &&
+				     !params->session->header.needs_swap,
 		};
 		buffers->size += trace.len;
 		before = buffer;

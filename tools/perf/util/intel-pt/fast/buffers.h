@@ -29,7 +29,7 @@ void pt_buffers__exit(struct pt_buffers *buffers);
 /* Returns the buffer that has @position, which must be below the size. */
 const struct pt_buffer *pt_buffers__find(const struct pt_buffers *buffers, u64 position);
 
-/* Gets the position of the first PSB packet from @start on. Returns false if none is before @end. */
+/* Finds the first PSB packet from @start on. Returns false if none is before @end. */
 bool pt_buffers__find_psb(const struct pt_buffers *buffers, u64 start, u64 end, u64 *position);
 
 /* Gives back the memory of the trace before @position. This is for the main thread. */

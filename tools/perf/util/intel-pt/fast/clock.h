@@ -65,9 +65,11 @@ static __always_inline const u8 *pt_clock__take_cyc(struct pt_clock *clock, cons
 	clock->sample_cyc = true;
 	clock->after_cyc = at + length;
 
-	*has_time = clock->cyc_ref_timestamp && (clock->have_calc_cyc_to_tsc || clock->cbr_cyc_to_tsc);
+	*has_time = clock->cyc_ref_timestamp &&
+		    (clock->have_calc_cyc_to_tsc || clock->cbr_cyc_to_tsc);
 	if (likely(*has_time)) {
-		ratio = clock->have_calc_cyc_to_tsc ? clock->calc_cyc_to_tsc : clock->cbr_cyc_to_tsc;
+		ratio = clock->have_calc_cyc_to_tsc ? clock->calc_cyc_to_tsc :
+						      clock->cbr_cyc_to_tsc;
 		timestamp = clock->cyc_ref_timestamp + clock->cycle_cnt * ratio;
 		clock->timestamp = timestamp > clock->timestamp ? timestamp : clock->timestamp;
 	}

@@ -73,8 +73,10 @@ static bool is_task_switch(const struct pt_code *code, const struct intel_pt_sta
 	u64 switch_ip = code->source->shared->rules.stops[0];
 
 	return switch_ip && state->to_ip == switch_ip && state->from_ip && !code->lost_switches &&
-	       state->type & INTEL_PT_BRANCH && !(state->flags & (INTEL_PT_ASYNC | INTEL_PT_ABORT_TX)) &&
-	       !(intel_pt_insn_type(state->insn_op) & (PERF_IP_FLAG_CONDITIONAL | PERF_IP_FLAG_INTERRUPT));
+	       state->type & INTEL_PT_BRANCH &&
+	       !(state->flags & (INTEL_PT_ASYNC | INTEL_PT_ABORT_TX)) &&
+	       !(intel_pt_insn_type(state->insn_op) &
+		 (PERF_IP_FLAG_CONDITIONAL | PERF_IP_FLAG_INTERRUPT));
 }
 
 void pt_code__follow_step(struct pt_code *code, const struct intel_pt_state *state)
@@ -87,7 +89,8 @@ void pt_code__follow_step(struct pt_code *code, const struct intel_pt_state *sta
 
 	if (state->err) {
 		code->timestamp = state->est_timestamp;
-		if (shared->makes_samples && shared->rules.stops[0] && state->from_ip >= kernel_start)
+		if (shared->makes_samples && shared->rules.stops[0] &&
+		    state->from_ip >= kernel_start)
 			code->lost_switches = true;
 		return;
 	}
@@ -102,7 +105,8 @@ void pt_code__follow_step(struct pt_code *code, const struct intel_pt_state *sta
 		move_view(code, min_t(u64, state->items.timestamp, ITRACE_END_OF_TIME - 1));
 
 	if (is_task_switch(code, state)) {
-		u64 time = itrace_view__pending_switch(&code->view, code->source->cpu, code->view_time);
+		u64 time = itrace_view__pending_switch(&code->view, code->source->cpu,
+						       code->view_time);
 
 		code->timestamp = time ?: code->timestamp;
 		move_view(code, time);
@@ -167,7 +171,8 @@ static void open_file(struct pt_code *code, u64 addr)
 	if (!file || itrace_file__state(file) != ITRACE_FILE_CLOSED)
 		return;
 
-	if (!itrace_file__open(file, &shared->timeline.session->machines.host, shared->makes_samples)) {
+	if (!itrace_file__open(file, &shared->timeline.session->machines.host,
+			       shared->makes_samples)) {
 		if (shared->makes_samples && !is_given_up(file))
 			return;
 		itrace_file__set_state(file, ITRACE_FILE_MISSING);
@@ -225,7 +230,8 @@ static bool walk_block(struct insn_walk *walk, const struct itrace_block *block)
 	}
 
 	for (; nr < block->nr_insns; at += lengths[nr++]) {
-		if (++walk->nr_insns == walk->max_insns || (has_branch && nr + 1 == block->nr_insns)) {
+		if (++walk->nr_insns == walk->max_insns ||
+		    (has_branch && nr + 1 == block->nr_insns)) {
 			pt_x86__get_insn(block, nr, at, walk->insn);
 			return true;
 		}
@@ -266,7 +272,9 @@ static int walk_blocks(struct pt_code *code, struct insn_walk *walk)
 int pt_code__walk_insn(struct pt_code *code, struct intel_pt_insn *insn, u64 *insn_cnt, u64 *ip,
 		       u64 to_ip, u64 max_insn_cnt)
 {
-	struct insn_walk walk = { .ip = *ip, .to_ip = to_ip, .max_insns = max_insn_cnt, .insn = insn };
+	struct insn_walk walk = {
+		.ip = *ip, .to_ip = to_ip, .max_insns = max_insn_cnt, .insn = insn
+	};
 	const struct intel_pt_params *params = &code->source->params;
 	int ret;
 

@@ -27,7 +27,7 @@ struct pt_code {
 	/* After an error in the kernel, intel-pt.c no longer waits for a switch's record. */
 	bool			lost_switches;
 
-	u64			nr_records;	/* of the timeline, when a view without time was set */
+	u64			nr_records;	/* of the timeline, at a view without time */
 	struct itrace_view	view;
 };
 

@@ -98,7 +98,8 @@ static int walk_insn(struct intel_pt_insn *insn, uint64_t *insn_cnt, uint64_t *i
 		return pt_code__walk_insn(&decoder->code, insn, insn_cnt, ip, to_ip, max_insn_cnt);
 	if (!source->shared->makes_samples)
 		return -EINVAL;
-	return source->params.walk_insn(insn, insn_cnt, ip, to_ip, max_insn_cnt, source->params.data);
+	return source->params.walk_insn(insn, insn_cnt, ip, to_ip, max_insn_cnt,
+					source->params.data);
 }
 
 static void note_cycles(enum intel_pt_cycles_change kind, void *data)

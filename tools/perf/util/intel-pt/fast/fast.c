@@ -187,7 +187,8 @@ struct pt_fast *pt_fast__new(const struct pt_fast_params *params,
 	});
 
 	/* A counter gets its trace at the end, when the session has been through all records. */
-	if (!shared->engine || itrace_timeline__init(&shared->timeline, params->session, params->tc) ||
+	if (!shared->engine ||
+	    itrace_timeline__init(&shared->timeline, params->session, params->tc) ||
 	    (shared->has_chunks && shared->makes_samples && params->queues->populated &&
 	     itrace_timeline__scan(&shared->timeline))) {
 		pt_fast__delete(fast);
@@ -309,7 +310,8 @@ struct pt_fast_queue *pt_fast__add_queue(struct pt_fast *fast,
 	queue->replay.gaps = params->gaps;
 	pt_synth__init(&queue->replay.synth, &fast->params, params);
 
-	if (!shared->has_chunks || !pt_buffers__init(&source->buffers, &fast->params, params->queue))
+	if (!shared->has_chunks ||
+	    !pt_buffers__init(&source->buffers, &fast->params, params->queue))
 		decoder = pt_decoder__new(source);
 	if (decoder)
 		queue->replay.queue = itrace_engine__add_queue(shared->engine, decoder, source,

@@ -23,9 +23,10 @@ static bool is_in_tnt(const struct intel_pt_decoder *decoder)
 /* After many direct branches in a row, the decoder has to go on looking for an endless loop. */
 static bool is_in_flow(const struct intel_pt_decoder *decoder)
 {
-	return (decoder->pkt_state == INTEL_PT_STATE_IN_SYNC || is_in_tnt(decoder)) && decoder->pge &&
-	       decoder->no_progress < MAX_BLIND_STEPS && decoder->pkt_ctx == INTEL_PT_NO_CTX &&
-	       !decoder->next_buf && decoder->len > (size_t)decoder->pkt_step + INTEL_PT_PKT_MAX_SZ;
+	return (decoder->pkt_state == INTEL_PT_STATE_IN_SYNC || is_in_tnt(decoder)) &&
+	       decoder->pge && decoder->no_progress < MAX_BLIND_STEPS &&
+	       decoder->pkt_ctx == INTEL_PT_NO_CTX && !decoder->next_buf &&
+	       decoder->len > (size_t)decoder->pkt_step + INTEL_PT_PKT_MAX_SZ;
 }
 
 static bool is_plain(const struct intel_pt_decoder *decoder)
@@ -33,7 +34,8 @@ static bool is_plain(const struct intel_pt_decoder *decoder)
 	bool near_guest = decoder->nr || decoder->next_nr || decoder->state.to_nr ||
 			  decoder->pip_payload & 1;
 	bool has_event = decoder->iflag != decoder->next_iflag || decoder->cbr != decoder->cbr_seen;
-	bool lacks_mtc_bits = decoder->have_tma && decoder->mtc_shift > 8 && decoder->fixup_last_mtc;
+	bool lacks_mtc_bits = decoder->have_tma && decoder->mtc_shift > 8 &&
+			      decoder->fixup_last_mtc;
 	/* Only a damaged trace has more cycles than an item of the stream can hold. */
 	bool is_damaged = (decoder->tot_cyc_cnt - decoder->sample_tot_cyc_cnt) >> 58;
 
@@ -167,7 +169,8 @@ void pt_handover__to_decoder(struct intel_pt_decoder *decoder, const struct pt_f
 	if (!flow->nr_tnt)
 		decoder->pkt_state = INTEL_PT_STATE_IN_SYNC;
 	else
-		decoder->pkt_state = flow->is_pending ? INTEL_PT_STATE_TNT : INTEL_PT_STATE_TNT_CONT;
+		decoder->pkt_state = flow->is_pending ? INTEL_PT_STATE_TNT :
+							INTEL_PT_STATE_TNT_CONT;
 	decoder->stack.pos = flow->depth;
 
 	decoder->tot_insn_cnt += flow->nr_insns;
@@ -177,7 +180,8 @@ void pt_handover__to_decoder(struct intel_pt_decoder *decoder, const struct pt_f
 
 	/* If the decoder's next step walks no instruction, it reports the last one. */
 	if (flow->last_run) {
-		const struct itrace_block *block = flow->last_run->blocks[flow->last_run->nr_blocks - 1];
+		const struct itrace_block *block =
+			flow->last_run->blocks[flow->last_run->nr_blocks - 1];
 
 		decoder->state.insn_op = block->op;
 		decoder->state.insn_len = block->last_length;
@@ -211,7 +215,8 @@ struct pt_cycles_change pt_handover__cycles(const struct intel_pt_decoder *decod
 	return (struct pt_cycles_change){
 		.kind = kind,
 		.cycles_per_tick = decoder->tsc_to_cyc,
-		.ticks = { decoder->tot_cyc_cnt, decoder->sample_tot_cyc_cnt, decoder->state.cycles },
+		.ticks = { decoder->tot_cyc_cnt, decoder->sample_tot_cyc_cnt,
+			   decoder->state.cycles },
 	};
 }
 
@@ -227,8 +232,9 @@ struct pt_totals pt_handover__totals(const struct intel_pt_decoder *decoder)
 bool pt_handover__is_settled(const struct intel_pt_decoder *decoder)
 {
 	bool awaits_fup = decoder->set_fup_tx_flags || decoder->set_fup_ptw ||
-			  decoder->set_fup_mwait || decoder->set_fup_pwre || decoder->set_fup_exstop ||
-			  decoder->set_fup_bep || decoder->set_fup_cfe_ip || decoder->set_fup_cfe ||
+			  decoder->set_fup_mwait || decoder->set_fup_pwre ||
+			  decoder->set_fup_exstop || decoder->set_fup_bep ||
+			  decoder->set_fup_cfe_ip || decoder->set_fup_cfe ||
 			  decoder->set_fup_mode_exec || decoder->evd_cnt || decoder->overflow;
 
 	/* While tracing is off, the address is an old one that a new decoder cannot know. */
@@ -277,7 +283,8 @@ static u64 bits_of(double value)
 void pt_handover__seam_state(const struct intel_pt_decoder *decoder, struct pt_seam_state *state)
 {
 	const struct intel_pt_state *last = &decoder->state;
-	bool has_time = decoder->timestamp, has_tma = decoder->have_tma, has_cyc = decoder->have_cyc;
+	bool has_time = decoder->timestamp, has_tma = decoder->have_tma;
+	bool has_cyc = decoder->have_cyc;
 	bool has_ticks = decoder->period_type == INTEL_PT_PERIOD_TICKS;
 
 	*state = (struct pt_seam_state){ {
@@ -308,7 +315,8 @@ void pt_handover__seam_state(const struct intel_pt_decoder *decoder, struct pt_s
 		decoder->have_calc_cyc_to_tsc ? bits_of(decoder->calc_cyc_to_tsc) : 0,
 		decoder->tot_cyc_cnt - decoder->sample_tot_cyc_cnt,
 		decoder->tot_cyc_cnt - last->cycles,
-		has_cyc ? 0 : decoder->tot_cyc_cnt - decoder->base_cyc_cnt + decoder->cyc_cnt_timestamp,
+		has_cyc ? 0 : decoder->tot_cyc_cnt - decoder->base_cyc_cnt +
+			      decoder->cyc_cnt_timestamp,
 
 		decoder->period_type == INTEL_PT_PERIOD_INSTRUCTIONS ? decoder->period_insn_cnt : 0,
 		has_ticks ? decoder->last_masked_timestamp : 0,

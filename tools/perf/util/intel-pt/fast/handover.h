@@ -10,7 +10,7 @@
 #include "cycles.h"
 #include "walk.h"
 
-/* Fills in @flow, or returns false if the decoder has to take a step before the walker can go on. */
+/* Fills in @flow, or returns false if the decoder must take a step before the walker goes on. */
 bool pt_handover__to_walker(struct intel_pt_decoder *decoder, struct pt_flow *flow);
 
 /* Leaves the decoder as if it had come to @flow by itself. */

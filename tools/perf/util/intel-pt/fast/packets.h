@@ -76,7 +76,8 @@ static __always_inline int pt_packet__read_cyc(const u8 *at, u32 *cycles)
 	/* The first byte has five bits of the count and the others seven, above a bit for more. */
 	u32 has_second = at[0] >> 2 & 1, has_third = has_second & at[1];
 
-	*cycles = at[0] >> 3 | ((at[1] >> 1) << 5 & -has_second) | ((at[2] >> 1) << 12 & -has_third);
+	*cycles = at[0] >> 3 | ((at[1] >> 1) << 5 & -has_second) |
+		  ((at[2] >> 1) << 12 & -has_third);
 	return unlikely(has_third & at[2]) ? 0 : 1 + has_second + has_third;
 }
 

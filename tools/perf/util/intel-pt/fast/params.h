@@ -67,7 +67,7 @@ struct pt_slice {
 	pid_t		pid, tid;
 	int		cpu;
 	u64		*timestamp;	/* the queue's TSC, which the fast path advances */
-	u64		until;		/* another queue's turn, or the next record, comes at this TSC */
+	u64		until;		/* the TSC of another queue's turn, or of a record */
 	u64		next_record;	/* the TSC of that record */
 	/* The fast path leaves all trace from this TSC on to the ordinary decoder's steps. */
 	u64		fast_until;

@@ -28,7 +28,8 @@ static enum itrace_stop read_stream(struct pt_replay *replay)
 
 	nr_bytes = itrace_queue__decoder(replay->queue)->nr_bytes;
 	if (nr_bytes > replay->nr_bytes)
-		auxtrace_progress__advance(replay->synth.params->session, nr_bytes - replay->nr_bytes);
+		auxtrace_progress__advance(replay->synth.params->session,
+					   nr_bytes - replay->nr_bytes);
 	replay->nr_bytes = nr_bytes;
 	return stop;
 }
@@ -156,7 +157,8 @@ static __always_inline int play_branches(struct pt_replay *replay, const struct 
 
 	if (output == PT_REPLAY_CALL_STACK && likely(synth->wanted == synth->later_wanted))
 		left = run->stack_changes;
-	if (output == PT_REPLAY_TIMES || (output == PT_REPLAY_BRANCHES && !(run->flags & synth->wanted)))
+	if (output == PT_REPLAY_TIMES ||
+	    (output == PT_REPLAY_BRANCHES && !(run->flags & synth->wanted)))
 		left = 0;
 
 	for (; left && likely(!err); left &= left - 1)
@@ -175,7 +177,7 @@ static int play_body(struct pt_replay *replay, const struct itrace_block *block,
 	};
 	int err = 0;
 
-	/* A new time comes at a branch or at a slow step, so the turn can only end before the first. */
+	/* A new time comes at a branch or a slow step, so a turn can only end at the start. */
 	if (block->nr_insns > 1 && replay->has_new_time && !take_new_time(replay))
 		return TURN_IS_OVER;
 
@@ -230,8 +232,9 @@ static __always_inline bool play_time(struct pt_replay *replay, const enum pt_re
 	if (output > PT_REPLAY_CALL_STACK)
 		return true;
 
-	/* If no sample needs it, it does not matter at which branch a time within the turn comes. */
-	if (replay->shared->output != PT_WALK_NOTHING && replay->pending_time->value >= replay->until)
+	/* If no sample needs it, a time within the turn may come at any branch. */
+	if (replay->shared->output != PT_WALK_NOTHING &&
+	    replay->pending_time->value >= replay->until)
 		return true;
 
 	commit_time(replay);
@@ -247,8 +250,9 @@ static __always_inline int play_items(struct pt_replay *replay, const enum pt_re
 
 		if (likely(type == ITRACE_ITEM_RUN)) {
 			const struct itrace_run *run = itrace_item__pointer(item);
-			int ret = output == PT_REPLAY_INSTRUCTIONS ? play_instructions(replay, run) :
-								     play_branches(replay, run, output);
+			int ret = output == PT_REPLAY_INSTRUCTIONS ?
+					  play_instructions(replay, run) :
+					  play_branches(replay, run, output);
 
 			if (unlikely(ret))
 				return ret;
@@ -258,7 +262,8 @@ static __always_inline int play_items(struct pt_replay *replay, const enum pt_re
 			if (!play_time(replay, output))
 				return TURN_IS_OVER;
 		} else if (type == ITRACE_ITEM_MAPPING) {
-			replay->base = ((const struct itrace_mapping *)itrace_item__pointer(item))->start;
+			replay->base =
+				((const struct itrace_mapping *)itrace_item__pointer(item))->start;
 			replay->item++;
 		} else {
 			break;
@@ -372,14 +377,16 @@ const struct intel_pt_state *pt_replay__step(struct pt_replay *replay)
 
 	replay->ticks = carry->cycles +
 			(replay->shared->approximates_ipc ? state->cycles : state->tot_cyc_cnt);
-	state->tot_cyc_cnt = pt_cycles__convert(&replay->cycles, state->tot_cyc_cnt + carry->cycles);
+	state->tot_cyc_cnt =
+		pt_cycles__convert(&replay->cycles, state->tot_cyc_cnt + carry->cycles);
 	state->cycles = pt_cycles__convert(&replay->cycles, state->cycles + carry->cycles);
 	state->tot_insn_cnt += carry->insns;
 	state->psb_offset += carry->bytes;
 
 	replay->insn_cnt = state->tot_insn_cnt;
 	replay->timestamp = state->timestamp;
-	replay->synth.cycles = replay->shared->approximates_ipc ? state->cycles : state->tot_cyc_cnt;
+	replay->synth.cycles = replay->shared->approximates_ipc ? state->cycles :
+								  state->tot_cyc_cnt;
 	end_exact_cycles(replay);
 	return state;
 }

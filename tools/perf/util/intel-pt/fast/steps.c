@@ -114,7 +114,8 @@ void pt_steps__set_task(struct pt_steps *steps, const struct itrace_view *view)
 	u64 task = (u64)view->pid << 32 | (u32)view->tid;
 
 	if (!steps->has_task || task != steps->task)
-		itrace_stream__add(steps->stream, itrace_item__with_detail(ITRACE_ITEM_TASK, 0, task));
+		itrace_stream__add(steps->stream,
+				   itrace_item__with_detail(ITRACE_ITEM_TASK, 0, task));
 	steps->has_task = true;
 	steps->task = task;
 }
@@ -207,7 +208,8 @@ static bool end_with_error(struct pt_steps *steps, const struct intel_pt_state *
 
 	if (state->err != INTEL_PT_ERR_NODATA)
 		itrace_stream__add(steps->stream,
-				   itrace_item__with_detail(ITRACE_ITEM_GAP, state->err, state->from_ip));
+				   itrace_item__with_detail(ITRACE_ITEM_GAP, state->err,
+							    state->from_ip));
 	return true;
 }
 
@@ -235,8 +237,8 @@ bool pt_steps__end(struct pt_steps *steps, const struct intel_pt_state *state,
 	}
 
 	if (flags) {
-		itrace_stream__add(steps->stream,
-				   itrace_item__with_detail(ITRACE_ITEM_BRANCH, flags, state->to_ip));
+		itrace_stream__add(steps->stream, itrace_item__with_detail(ITRACE_ITEM_BRANCH,
+									   flags, state->to_ip));
 		steps->addr = state->to_ip;
 		pt_steps__go_to(steps, target, state->to_ip);
 	}

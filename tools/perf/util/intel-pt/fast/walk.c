@@ -11,7 +11,7 @@
 struct cursor {
 	const u8			*at;
 	u64				bits;		/* the next is the highest */
-	unsigned int			nr_bits;	/* 0 at a TIP, which is read at its branch */
+	unsigned int			nr_bits;	/* 0 at a TIP, which its branch reads */
 	bool				has_taken;	/* a branch, since the last time */
 	char				*memory;	/* of the runs */
 	itrace_link_t			*link;		/* to the node of the current address */
@@ -34,7 +34,8 @@ static __always_inline u64 to_code_addr(const struct itrace_mapping *mapping)
 }
 
 static __always_inline bool links_to(const struct pt_walk *walk, const struct cursor *c,
-				     itrace_link_t link, const struct itrace_mapping *mapping, u64 ip)
+				     itrace_link_t link, const struct itrace_mapping *mapping,
+				     u64 ip)
 {
 	const struct itrace_node *node = itrace_link__node(link, c->memory);
 
@@ -43,7 +44,8 @@ static __always_inline bool links_to(const struct pt_walk *walk, const struct cu
 }
 
 static __always_inline bool link_to(const struct pt_walk *walk, const struct cursor *c,
-				    itrace_link_t *link, const struct itrace_mapping *mapping, u64 ip)
+				    itrace_link_t *link, const struct itrace_mapping *mapping,
+				    u64 ip)
 {
 	return itrace_runs__link(walk->stream->runs, c->memory, link, ip + to_code_addr(mapping),
 				 itrace_view__version(walk->view, mapping->region));
@@ -54,8 +56,10 @@ static __always_inline void update_period_end(struct pt_flow *flow, u64 nr_insns
 	u64 now = flow->clock.timestamp + (nr_insns - flow->timestamp_insn);
 
 	if (flow->period_ticks)
-		flow->period_end = nr_insns + (now < flow->period_end_time ?
-					       min(flow->period_end_time - now, flow->period_ticks) : 0);
+		flow->period_end =
+			nr_insns + (now < flow->period_end_time ?
+					    min(flow->period_end_time - now, flow->period_ticks) :
+					    0);
 }
 
 static __always_inline void read_short_tnt(unsigned int header, u64 *bits, unsigned int *nr_bits)
@@ -90,7 +94,8 @@ static __always_inline bool take_other_packet(struct pt_walk *walk, struct curso
 	} else if (*c->at == PT_MTC) {
 		bool mtc_has_time;
 
-		next = pt_clock__take_mtc(&flow->clock, c->at, walk->limit, flow->end, &mtc_has_time);
+		next = pt_clock__take_mtc(&flow->clock, c->at, walk->limit, flow->end,
+					  &mtc_has_time);
 		has_time = mtc_has_time;
 	} else if (*c->at == PT_PAD) {
 		flow->clock.after_cyc += flow->clock.after_cyc == c->at;
@@ -198,7 +203,7 @@ static __always_inline void take_run(struct pt_walk *walk, struct cursor *c,
 		c->out += output != PT_WALK_TIMED_CALLS || (brings_time | entry->changes_stack);
 	}
 
-	/* The CPU would often mispredict a test for a call, so the next slots are always written. */
+	/* The CPU would often mispredict a test for a call, so these slots are always written. */
 	walk->flow.stack[c->depth] = address_of(c, entry->return_to);
 	walk->stream->runs->return_links[c->depth % ITRACE_RETURN_LINKS] = &entry->return_to;
 	c->depth += !!entry->return_to;
@@ -262,7 +267,8 @@ static __always_inline bool find_exit(const struct pt_walk *walk, const struct c
 			return false;
 		exit->to = walk->flow.stack[c->depth - 1];
 		pop_link(walk, c, exit);
-	} else if (entry->exit == ITRACE_EXIT_INDIRECT || entry->exit == ITRACE_EXIT_INDIRECT_RETURN) {
+	} else if (entry->exit == ITRACE_EXIT_INDIRECT ||
+		   entry->exit == ITRACE_EXIT_INDIRECT_RETURN) {
 		if (!find_target(walk, c, entry, exit))
 			return false;
 	} else if (entry->exit == ITRACE_EXIT_FAR) {
@@ -315,7 +321,8 @@ static __always_inline bool leave_run(struct pt_walk *walk, struct cursor *c,
 		c->mapping = exit.mapping;
 		c->to_code_addr = to_code_addr(c->mapping);
 		if (output != PT_WALK_NOTHING)
-			*c->out++ = itrace_item__with_pointer(ITRACE_ITEM_MAPPING, c->mapping, exit.to);
+			*c->out++ =
+				itrace_item__with_pointer(ITRACE_ITEM_MAPPING, c->mapping, exit.to);
 
 		walk->nr_crossings = c->at == walk->crossed_at ? walk->nr_crossings + 1 : 0;
 		walk->crossed_at = c->at;
@@ -419,15 +426,16 @@ static __always_inline u64 follow_runs(struct pt_walk *walk, struct cursor *c,
 		struct itrace_run_entry *entry;
 		u64 ip;
 
-		entry = itrace_runs__find(walk->stream->runs, c->memory, c->mapping->region, c->link,
-					  c->bits, c->nr_bits);
+		entry = itrace_runs__find(walk->stream->runs, c->memory, c->mapping->region,
+					  c->link, c->bits, c->nr_bits);
 		if (unlikely(c->nr_insns + entry->nr_insns >= walk->flow.period_end ||
 			     c->depth == PT_STACK_SIZE ||
 			     (output != PT_WALK_NOTHING && c->out >= walk->stream->limit)))
 			break;
 
 		if (likely(entry->exit == ITRACE_EXIT_DIRECT)) {
-			take_run(walk, c, entry, address_of(c, entry->next), entry->nr_bits, output);
+			take_run(walk, c, entry, address_of(c, entry->next), entry->nr_bits,
+				 output);
 			c->link = &entry->next;
 		} else if (!leave_run(walk, c, entry, &ip, output)) {
 			return ip;

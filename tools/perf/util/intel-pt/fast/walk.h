@@ -10,12 +10,14 @@
 #ifndef __PERF_INTEL_PT_FAST_WALK_H
 #define __PERF_INTEL_PT_FAST_WALK_H
 
+#include <linux/bits.h>
+
 #include "util/auxtrace/stream.h"
 #include "util/auxtrace/view.h"
 #include "clock.h"
 
 /* More instructions than any trace has, but few enough that adding a count cannot wrap. */
-#define PT_NO_PERIOD_END	(1ULL << 62)
+#define PT_NO_PERIOD_END	BIT_ULL(62)
 
 #define PT_STACK_SIZE		1024
 
