@@ -24,8 +24,8 @@ pebs_blocks := $(addprefix intel-pt/pebs/,fields memory pebs) intel-pt-decoder/i
 	       intel-pt-decoder/intel-pt-decoder
 pebs_ids := $(addprefix intel-pt/pebs/,map sideband)
 cs_ids := $(addprefix cs-etm/,frames ids info)
-pt_fast := $(addprefix intel-pt/fast/,blocks code fast packets synth walk) \
-	   alloc/arena auxtrace/map-cache
+pt_fast := $(addprefix intel-pt/fast/,clock code cycles decoder fast handover records replay \
+	   steps synth walk x86) $(addprefix auxtrace/,blocks runs) alloc/arena
 recovery := $(addprefix recording/,containers early features fields file pipe preamble recording \
 	    records recover simpleperf simpleperf-symbols tracepoints \
 	    compressed-record session-scan)

@@ -4,13 +4,13 @@
 #include <string.h>
 #include <unistd.h>
 #include <internal/lib.h>
-#include <linux/zalloc.h>
 
 #include "fuzz.h"
 #include "util/data.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/intel-pt-decoder/intel-pt-decoder.h"
+#include "util/recording/recording.h"
 #include "util/session.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
@@ -45,7 +45,7 @@ void fail(const char *file, int line, const char *condition)
 struct perf_session *new_session(void)
 {
 	static struct perf_data pipe = { .is_pipe = true };
-	struct perf_session *session = zalloc(sizeof(*session));
+	struct perf_session *session = recording__alloc_session();
 
 	require(session);
 	session->data = &pipe;
@@ -60,7 +60,7 @@ void delete_session(struct perf_session *session)
 {
 	machines__exit(&session->machines);
 	evlist__delete(session->evlist);
-	free(session);
+	free(recording__of(session));
 }
 
 struct evsel *add_event(struct perf_session *session, struct perf_event_attr attr, u64 id)

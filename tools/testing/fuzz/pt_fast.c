@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Decodes any trace of any code twice. The samples with the fast path must be
- * the same as those of the ordinary decoder alone.
+ * Decodes any trace of any code twice. The samples with the engine, on one thread
+ * as for a pipe, must be the same as those of the ordinary decoder alone.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -65,15 +65,9 @@ ssize_t __wrap_dso__data_read_offset(struct dso *dso __maybe_unused,
 
 /* The simplest walk_insn callback that keeps the decoder's contract. */
 static int walk_insn(struct intel_pt_insn *insn, uint64_t *count, uint64_t *ip, uint64_t to_ip,
-		     uint64_t max_count, void *data)
+		     uint64_t max_count, void *data __maybe_unused)
 {
-	struct run *run = data;
-
 	*count = 0;
-	if ((!to_ip || *ip != to_ip) &&
-	    pt_fast_queue__walk_insn(run->queue, run->thread, insn, count, ip, to_ip, max_count))
-		return 0;
-
 	for (u64 nr = 1; !to_ip || *ip != to_ip; nr++, *ip += insn->length) {
 		u8 bytes[INTEL_PT_INSN_BUF_SZ];
 		ssize_t size = read_code(*ip - TRACE_START, bytes, sizeof(bytes));
@@ -138,15 +132,22 @@ static int add_items(struct run *run, const struct intel_pt_blk_items *items)
 
 static int step(struct run *run, struct intel_pt_decoder *decoder)
 {
-	const struct intel_pt_state *state = pt_fast_queue__decode(run->queue) ?:
-					     intel_pt_decode(decoder);
 	struct pt_slice slice = {
 		.thread = run->thread,
+		.pid = PID,
+		.tid = PID,
 		.timestamp = &run->timestamp,
 		.until = ~0ULL,
+		.next_record = ~0ULL,
+		.fast_until = ~0ULL,
 	};
-	int err = 0;
+	int err = run->queue ? pt_fast_queue__run(run->queue, &slice) : 0;
+	const struct intel_pt_state *state;
 
+	if (err || slice.resume_at)
+		return err;
+
+	state = run->queue ? pt_fast_queue__step(run->queue) : intel_pt_decode(decoder);
 	if (state->err == INTEL_PT_ERR_NODATA)
 		return add_result(run, (struct result){ END, .period = state->tot_insn_cnt }) ?:
 		       -ENODATA;
@@ -162,7 +163,7 @@ static int step(struct run *run, struct intel_pt_decoder *decoder)
 		err = add_step(run, state, INSTRUCTION);
 	if (!err && state->type & INTEL_PT_BRANCH && run->branches)
 		err = add_step(run, state, BRANCH);
-	return err ?: pt_fast_queue__run(run->queue, &slice);
+	return err;
 }
 
 static struct thread *start_program(struct perf_session *session)
@@ -171,6 +172,8 @@ static struct thread *start_program(struct perf_session *session)
 	struct dso *dso = dso__new("program");
 	struct map *map = map__new2(TRACE_START, dso);
 
+	/* The engine reads such code through dso__data_read_offset(), and opens no file. */
+	dso__set_binary_type(dso, DSO_BINARY_TYPE__OOL);
 	dso__set_loaded(dso);
 	dso__set_is_64_bit(dso, true);
 	dso__data(dso)->file_size = CODE_SIZE;
@@ -182,13 +185,22 @@ static struct thread *start_program(struct perf_session *session)
 }
 
 static struct pt_fast *new_fast(struct run *run, struct perf_session *session,
-				struct intel_pt_decoder *decoder)
+				const struct intel_pt_params *decoder)
 {
+	static const union perf_event mmap = {
+		.mmap = {
+			.header = { PERF_RECORD_MMAP, PERF_RECORD_MISC_USER, sizeof(mmap.mmap) },
+			.pid = PID, .tid = PID, .start = TRACE_START, .len = CODE_SIZE,
+			.filename = "program",
+		},
+	};
+	static struct auxtrace_queue queue = { .tid = PID, .cpu = -1 };
 	static struct perf_tsc_conversion unchanged = { .time_mult = 1 };
 	static struct itrace_synth_opts opts;
 	static union perf_event event;
 	struct pt_fast *fast;
 
+	opts.instructions = true;
 	opts.approx_ipc = run->approximate_ipc;
 	add_event(session, (struct perf_event_attr){}, BRANCH);
 	add_event(session, (struct perf_event_attr){}, INSTRUCTION);
@@ -198,10 +210,15 @@ static struct pt_fast *new_fast(struct run *run, struct perf_session *session,
 		.tc = &unchanged,
 		.branches.id = run->branches ? BRANCH : 0,
 		.instructions.id = INSTRUCTION,
-	});
-	pt_fast__set_kernel(fast, 1ULL << 63, 0, 0);
-	run->queue = pt_fast_queue__new(fast, &(struct pt_fast_queue_params){
+		.has_pebs = true,
+		.needs_session = "the trace comes from get_trace()",
+	}, decoder);
+	require(fast && !pt_fast__follow(fast, &mmap, &(struct perf_sample){}));
+	pt_fast__catch_up(fast);
+	pt_fast__start(fast, 1ULL << 63, 0, 0);
+	run->queue = pt_fast__add_queue(fast, &(struct pt_fast_queue_params){
 		.decoder = decoder,
+		.queue = &queue,
 		.event_buf = &event,
 		.last_insn_cnt = &run->last_insn_cnt,
 		.last_in_insn_cnt = &run->last_insns[INSTRUCTION],
@@ -247,12 +264,11 @@ static void decode(struct run *run, struct input input, bool use_fast_path)
 	};
 	session->tool = &run->tool;
 	require(decoder);
-	fast = use_fast_path ? new_fast(run, session, decoder) : NULL;
+	fast = use_fast_path ? new_fast(run, session, &params) : NULL;
 
 	while (!step(run, decoder))
 		;
 
-	pt_fast_queue__delete(run->queue);
 	pt_fast__delete(fast);
 	intel_pt_decoder_free(decoder);
 	free((void *)run->trace.data);
