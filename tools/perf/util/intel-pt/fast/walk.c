@@ -98,7 +98,8 @@ static __always_inline bool take_other_packet(struct pt_walk *walk, struct curso
 					  &mtc_has_time);
 		has_time = mtc_has_time;
 	} else if (*c->at == PT_PAD) {
-		flow->clock.after_cyc += flow->clock.after_cyc == c->at;
+		if (flow->clock.after_cyc == c->at)
+			flow->clock.after_cyc++;
 		c->at++;
 		return true;
 	} else {
