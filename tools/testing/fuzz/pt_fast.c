@@ -9,10 +9,12 @@
 
 #include "fuzz.h"
 #include "util/auxtrace.h"
+#include "util/auxtrace/runs.h"
 #include "util/dso.h"
 #include "util/evsel.h"
 #include "util/intel-pt-decoder/intel-pt-decoder.h"
 #include "util/intel-pt/fast/fast.h"
+#include "util/intel-pt/gaps.h"
 #include "util/map.h"
 #include "util/sample.h"
 #include "util/session.h"
@@ -198,6 +200,8 @@ static struct pt_fast *new_fast(struct run *run, struct perf_session *session,
 	static struct perf_tsc_conversion unchanged = { .time_mult = 1 };
 	static struct itrace_synth_opts opts;
 	static union perf_event event;
+	static struct pt_queue_gaps queue_gaps;
+	static struct pt_gaps gaps;
 	struct pt_fast *fast;
 
 	opts.instructions = true;
@@ -208,6 +212,7 @@ static struct pt_fast *new_fast(struct run *run, struct perf_session *session,
 		.session = session,
 		.opts = &opts,
 		.tc = &unchanged,
+		.gaps = &gaps,
 		.branches.id = run->branches ? BRANCH : 0,
 		.instructions.id = INSTRUCTION,
 		.has_pebs = true,
@@ -219,6 +224,7 @@ static struct pt_fast *new_fast(struct run *run, struct perf_session *session,
 	run->queue = pt_fast__add_queue(fast, &(struct pt_fast_queue_params){
 		.decoder = decoder,
 		.queue = &queue,
+		.gaps = &queue_gaps,
 		.event_buf = &event,
 		.last_insn_cnt = &run->last_insn_cnt,
 		.last_in_insn_cnt = &run->last_insns[INSTRUCTION],
@@ -247,7 +253,8 @@ static void decode(struct run *run, struct input input, bool use_fast_path)
 		.max_non_turbo_ratio = 20,
 		.tsc_ctc_ratio_n = 100,
 		.tsc_ctc_ratio_d = 2,
-		.max_loops = 50,
+		/* The least with which the walker is used */
+		.max_loops = 2 * ITRACE_RUN_BLOCKS,
 	};
 	struct intel_pt_decoder *decoder = intel_pt_decoder_new(&params);
 	struct perf_session *session = new_session();
