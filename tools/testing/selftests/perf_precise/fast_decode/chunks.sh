@@ -18,8 +18,9 @@ is_always_the_same() {
 	with 1 1000000000 whole "$@" && test -s whole.out || return
 	for setting in '2 4000' '3 1' '3 777' '16 300' '16 9999'; do
 		# shellcheck disable=SC2086 # two words
-		with $setting cut "$@" && cmp whole.out cut.out && cmp whole.err cut.err ||
-			{ echo "threads and chunk size: $setting"; return 1; }
+		with $setting cut "$@" && cmp whole.out cut.out && cmp whole.err cut.err && continue
+		echo "threads and chunk size: $setting"
+		return 1
 	done
 }
 

@@ -43,7 +43,8 @@ measure() {
 		start=$EPOCHREALTIME
 		/usr/bin/time -o peak -f %M "${@:2}" >"$1" 2>stderr || { cat stderr; exit 1; }
 		echo "$start $EPOCHREALTIME $(<peak)" >>runs
-		((SECONDS - began < 8)) && [[ -z $SHORT || $2 != stock-perf ]] || break
+		((SECONDS - began < 8)) || break
+		[[ -z $SHORT || $2 != stock-perf ]] || break
 	done
 	read -r seconds peak < <(awk '
 		NR == 1 || $2 - $1 < least { least = $2 - $1 }

@@ -14,7 +14,9 @@ MMAP = re.compile(r'MMAP2? .*\[0x(\w+)\(0x(\w+)\) @ (\w+).*\]: ..x. (.*)')
 
 def instructions(path):
     for line in open(path):
-        for start, lengths in re.findall(r' (\w+)\+(\w+)', line if line.startswith('insns') else ''):
+        if not line.startswith('insns'):
+            continue
+        for start, lengths in re.findall(r' (\w+)\+(\w+)', line):
             address = int(start, 16)
             for length in lengths:
                 yield address, int(length, 16)
@@ -30,7 +32,7 @@ def main(truth, mmaps, table):
                     in reversed(mappings) if start <= address < start + size)
 
     ran = list(instructions(truth))
-    pairs = collections.Counter((a, b, a + length == b) for (a, length), (b, _) in zip(ran, ran[1:]))
+    pairs = collections.Counter((a, b, a + size == b) for (a, size), (b, _) in zip(ran, ran[1:]))
     expected = {(place(a), place(b)): n for (a, b, adjacent), n in pairs.items() if not adjacent}
     # The log does not tell a jump to the next instruction from no jump.
     unseen = {(place(a), place(b)) for a, b, adjacent in pairs if adjacent}
