@@ -71,6 +71,9 @@ run() {
 	inject) ((status)) || injected_contents injected >"$name.out" ;;
 	report) drop_tip "$name.out" ;;
 	esac
+	# The tree of a whole object has branches of equal weight from several objects. perf
+	# orders those by where malloc() has put the objects, so only the lines are compared.
+	[[ $* != *'ig --sort dso' ]] || sort -o "$name.out" "$name.out"
 	((!status)) || echo "exit status $status" >>"$name.err"
 	return $status
 }
