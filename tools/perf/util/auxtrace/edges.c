@@ -97,7 +97,7 @@ static struct rare_count *find_rare(const struct counts *counts, const struct ra
 	size_t slot = first_slot((size_t)key->block + key->from.offset + key->nr_insns,
 				 (size_t)key->to.region + key->to.offset, counts->rare_bits);
 
-	while (counts->rare[slot].count && memcmp(&counts->rare[slot].key, key, sizeof(*key)))
+	while (counts->rare[slot].count && memcmp(&counts->rare[slot].key, key, sizeof(*key)) != 0)
 		slot = (slot + 1) & (BIT_ULL(counts->rare_bits) - 1);
 	return &counts->rare[slot];
 }
@@ -110,7 +110,7 @@ static size_t nr_slots(unsigned int bits)
 static int grow_rare(struct counts *counts)
 {
 	unsigned int bits = counts->rare_bits ? counts->rare_bits + 1 : FIRST_BITS;
-	struct rare_count *old = counts->rare, *new = calloc(nr_slots(bits), sizeof(*new));
+	struct rare_count *old = counts->rare, *new = calloc(BIT_ULL(bits), sizeof(*new));
 	size_t nr_old = nr_slots(counts->rare_bits);
 
 	if (!new)
@@ -193,7 +193,7 @@ static struct target *find_target(const struct worker_counts *worker, const stru
 static int grow_other_targets(struct worker_counts *worker)
 {
 	unsigned int bits = worker->other_bits ? worker->other_bits + 1 : FIRST_BITS;
-	struct target *old = worker->other_targets, *new = calloc(nr_slots(bits), sizeof(*new));
+	struct target *old = worker->other_targets, *new = calloc(BIT_ULL(bits), sizeof(*new));
 	size_t nr_old = nr_slots(worker->other_bits);
 
 	if (!new)

@@ -333,7 +333,8 @@ static void add_blocks(struct draft *draft)
 
 		if (is_call)
 			draft->open_call = draft->nr_blocks;
-		draft->taken |= (u32)taken << draft->nr_blocks;
+		if (taken)
+			draft->taken |= BIT(draft->nr_blocks);
 		draft->blocks[draft->nr_blocks++] = block;
 	}
 }
@@ -342,7 +343,7 @@ static void add_blocks(struct draft *draft)
 static void add_block_per_bit(struct draft *draft)
 {
 	while (draft->exit == ITRACE_EXIT_DIRECT && draft->bits > NO_BITS &&
-	       draft->offset < draft->region->size) {
+	       draft->offset < draft->region->size && draft->nr_blocks < ITRACE_RUN_BLOCKS) {
 		const struct itrace_block *block = find_block(draft, draft->offset);
 		bool taken;
 
@@ -357,7 +358,8 @@ static void add_block_per_bit(struct draft *draft)
 		if (taken && block->end >= ITRACE_END_RETURN)
 			draft->exit = ITRACE_EXIT_INDIRECT;
 		draft->offset = itrace_block__successor(block, taken);
-		draft->taken |= (u32)taken << draft->nr_blocks;
+		if (taken)
+			draft->taken |= BIT(draft->nr_blocks);
 		draft->blocks[draft->nr_blocks++] = block;
 	}
 }

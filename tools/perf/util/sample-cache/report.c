@@ -164,7 +164,7 @@ static struct chain_tree *add_to_entry(struct report_cache *cache, struct sample
 		return *known;
 	}
 
-	he = hists__add_entry(evsel__hists(evsel), al, /*sym_parent=*/NULL, /*bi=*/NULL,
+	he = hists__add_entry(evsel__hists(evsel), al, /*parent=*/NULL, /*bi=*/NULL,
 			      /*mi=*/NULL, /*ki=*/NULL, sample, sample_self);
 	tree = he ? chains__tree(cache->chains, he) : NULL;
 	if (known)

@@ -251,7 +251,7 @@ static bool join_decoders(struct itrace_decoder *earlier_base, struct itrace_dec
 
 	describe_seam(earlier, &seam);
 	pt_buffers__release(&earlier->source->buffers, seam.key.position);
-	if (!later->has_own_seam || memcmp(&seam.key, &later->own_seam.key, sizeof(seam.key)))
+	if (!later->has_own_seam || memcmp(&seam.key, &later->own_seam.key, sizeof(seam.key)) != 0)
 		return false;
 
 	later->carry = (struct pt_totals){
