@@ -16,6 +16,8 @@ input=() has='' made_by='' cuts_packets='' has_pokes='' early='' late='' tid=''
 walker_share=10 cache_share=1
 # The commands that stock gets wrong. In a hierarchy it has no columns for a trace's events.
 stock_is_wrong=--hierarchy
+# A script for sed that takes out of each output what may differ.
+ignored=''
 mapfile -t modes < <(grep '^[a-z]' "$selftests/fast_decode/modes.list")
 
 # A decoder that goes in circles must not fill the disk, or run for ever.
@@ -71,6 +73,7 @@ run() {
 	inject) ((status)) || injected_contents injected >"$name.out" ;;
 	report) drop_tip "$name.out" ;;
 	esac
+	[ -z "$ignored" ] || sed -i "$ignored" "$name.out"
 	# The tree of a whole object has branches of equal weight from several objects. perf
 	# orders those by where malloc() has put the objects, so only the lines are compared.
 	[[ $* != *'ig --sort dso' ]] || sort -o "$name.out" "$name.out"
