@@ -7,7 +7,8 @@
 #include "a64.h"
 
 #define ENDS(end_, flags_)	.end = ITRACE_END_##end_, .flags = PERF_IP_FLAG_BRANCH | (flags_)
-#define CONDITIONAL(bits_)	ENDS(CONDITIONAL, PERF_IP_FLAG_CONDITIONAL), .shift = 5, .bits = (bits_)
+#define CONDITIONAL(bits_)	ENDS(CONDITIONAL, PERF_IP_FLAG_CONDITIONAL), \
+				.shift = 5, .bits = (bits_)
 /* perf has always shown BR as a return. */
 #define INDIRECT_JUMP		ENDS(INDIRECT_JUMP, PERF_IP_FLAG_RETURN)
 #define INDIRECT_CALL		ENDS(INDIRECT_CALL, PERF_IP_FLAG_CALL)
@@ -80,8 +81,9 @@ struct itrace_insn a64_insn__classify(u32 opcode, unsigned int features)
 	insn.flags = encoding->flags;
 	insn.op = encoding->op;
 	if (encoding->bits)
-		insn.displacement = (sign_extend64(opcode >> encoding->shift, encoding->bits - 1) - 1) *
-				    A64_INSN_SIZE;
+		insn.displacement =
+			(sign_extend64(opcode >> encoding->shift, encoding->bits - 1) - 1) *
+			A64_INSN_SIZE;
 	return insn;
 }
 

@@ -5,7 +5,7 @@
 #include "a64.h"
 #include "ahead.h"
 
-#define WINDOW_SIZE	1024
+#define READ_SIZE	1024
 /* Wrong code is found out within a few indirect branches. */
 #define MAX_STEPS	256
 #define MAX_INSNS	4096
@@ -15,7 +15,7 @@ struct scout {
 	struct etm_parser		parser;
 	struct cs_etm_reader		reader;
 	u8				id;
-	CS_ETM_WINDOW(WINDOW_SIZE)	window;
+	struct cs_etm_window		window;
 };
 
 static void scout__init(struct scout *scout, const struct cs_etm_ahead *ahead)
@@ -43,7 +43,7 @@ static struct etm_packet scout__next(struct scout *scout)
 		if (reader->at < reader->end && reader->id == scout->id) {
 			etm_parser__feed(&scout->parser, *reader->at++, 0, &packet);
 		} else if (!cs_etm_reader__next(reader)) {
-			ret = cs_etm_reader__load(reader, &scout->window, WINDOW_SIZE);
+			ret = cs_etm_reader__load(reader, &scout->window, READ_SIZE);
 			if (ret == CS_ETM_READER_END)
 				break;
 			if (ret != CS_ETM_READER_LOADED)
@@ -158,6 +158,7 @@ static enum verdict try_exception(struct trial *trial, const struct etm_packet *
 {
 	struct itrace_insn insn = {};
 	enum verdict verdict = GOES_ON;
+	bool is_svc;
 
 	if (!address->has_address || address->type != ETM_PACKET_ADDR_CTXT)
 		return CANNOT_TELL;
@@ -166,8 +167,9 @@ static enum verdict try_exception(struct trial *trial, const struct etm_packet *
 		if (trial->state == NEEDS_PC)
 			return trial->config->has_return_stack ? CANNOT_TELL : DISAGREES;
 		verdict = walk_block(trial, address->value, &insn);
+		is_svc = insn.op == A64_OP_SVC;
 		if (verdict == GOES_ON &&
-		    (trial->pc != address->value || (insn.op == A64_OP_SVC) != is_call(exception)))
+		    (trial->pc != address->value || is_svc != is_call(exception)))
 			verdict = DISAGREES;
 	}
 	trial->state = MAY_GET_PC;

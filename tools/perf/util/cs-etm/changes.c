@@ -6,7 +6,6 @@
 #include <linux/kernel.h>
 #include <linux/log2.h>
 #include <linux/rbtree.h>
-#include <linux/string.h>
 
 #include "util/auxtrace/ptr-hashmap.h"
 #include "util/build-id.h"
@@ -146,8 +145,8 @@ static int bind_file(struct machine *machine, union perf_event *event,
 
 		if (event->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
 			build_id__init(&bid, mmap2->build_id, mmap2->build_id_size);
-		map = map__new(machine, record->addr, record->size, record->offset, &id, mmap2->prot,
-			       mmap2->flags, &bid, mmap2->filename, thread);
+		map = map__new(machine, record->addr, record->size, record->offset, &id,
+			       mmap2->prot, mmap2->flags, &bid, mmap2->filename, thread);
 	} else {
 		map = map__new(machine, record->addr, record->size, record->offset, NULL, PROT_EXEC,
 			       0, NULL, event->mmap.filename, thread);
@@ -238,7 +237,8 @@ static int note_barrier(struct cs_etm_changes *changes, union perf_event *event,
 	struct itrace_sideband record;
 	int ret;
 
-	ret = itrace_sideband__parse(&record, event, sample, sample->time, &changes->timeline.files);
+	ret = itrace_sideband__parse(&record, event, sample, sample->time,
+				     &changes->timeline.files);
 	if (ret)
 		return ret;
 
@@ -266,7 +266,8 @@ bool cs_etm_changes__is_of_kernel(const union perf_event *event)
 	switch (event->header.type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		return cpumode == PERF_RECORD_MISC_KERNEL || cpumode == PERF_RECORD_MISC_GUEST_KERNEL;
+		return cpumode == PERF_RECORD_MISC_KERNEL ||
+		       cpumode == PERF_RECORD_MISC_GUEST_KERNEL;
 	case PERF_RECORD_KSYMBOL:
 	case PERF_RECORD_BPF_EVENT:
 	case PERF_RECORD_TEXT_POKE:
@@ -333,7 +334,7 @@ static int add_earlier_map(struct map *map, void *data)
 	mmap->start = map__start(map);
 	mmap->len = map__size(map);
 	mmap->pgoff = map__pgoff(map);
-	strlcpy(mmap->filename, dso__long_name(map__dso(map)), sizeof(mmap->filename));
+	scnprintf(mmap->filename, sizeof(mmap->filename), "%s", dso__long_name(map__dso(map)));
 	if (itrace_sideband__parse(&record, &task->event, NULL, 0, &task->changes->timeline.files))
 		return -ENOMEM;
 
@@ -349,9 +350,12 @@ static int add_earlier_thread(struct thread *thread, void *data)
 
 	/* Both kinds of record start with the process and the thread. */
 	task->event.comm = (struct perf_record_comm){
-		.header.type = PERF_RECORD_COMM, .pid = thread__pid(thread), .tid = thread__tid(thread),
+		.header.type = PERF_RECORD_COMM,
+		.pid = thread__pid(thread),
+		.tid = thread__tid(thread),
 	};
-	strlcpy(task->event.comm.comm, thread__comm_str(thread) ?: "", sizeof(task->event.comm.comm));
+	scnprintf(task->event.comm.comm, sizeof(task->event.comm.comm), "%s",
+		  thread__comm_str(thread) ?: "");
 	err = add_earlier_record(task);
 	if (err || thread__pid(thread) != thread__tid(thread) || !thread__maps(thread))
 		return err;

@@ -69,9 +69,4 @@ static inline const struct cs_etm_barrier *cs_etm_changes__end(const struct cs_e
 	return changes->barriers + changes->nr_barriers;
 }
 
-/* Visits the barriers after change @from, up to and including @to. */
-#define cs_etm_changes__for_each_barrier(changes, barrier, from, to)		\
-	for (barrier = cs_etm_changes__barrier_after(changes, from);		\
-	     barrier < cs_etm_changes__end(changes) && barrier->nr <= (to); barrier++)
-
 #endif /* __PERF_CS_ETM_CHANGES_H */

@@ -148,7 +148,8 @@ int cs_etm_collector__cpu_of(const struct cs_etm_collector *collector,
 }
 
 int cs_etm_collector__add_record(struct cs_etm_collector *collector, const union perf_event *event,
-				 const struct perf_sample *sample, const struct cs_etm_bounds *bounds)
+				 const struct perf_sample *sample,
+				 const struct cs_etm_bounds *bounds)
 {
 	int cpu = cs_etm_collector__cpu_of(collector, sample);
 
@@ -336,8 +337,9 @@ static ssize_t read_part(const struct cs_etm_collector *collector,
 }
 
 /* Looks at trace that no AUX record describes. Returns 0 if it is only padding, or else 1. */
-static int guess_format(const struct cs_etm_collector *collector, const struct cs_etm_stream *stream,
-			const struct cs_etm_fragment *fragment, bool *raw)
+static int guess_format(const struct cs_etm_collector *collector,
+			const struct cs_etm_stream *stream, const struct cs_etm_fragment *fragment,
+			bool *raw)
 {
 	u8 buf[READ_SIZE];
 	ssize_t size;

@@ -34,7 +34,7 @@ struct cs_etm_collector {
 
 	enum cs_etm_layout	layout;
 	struct intlist		*streams;	/* by CPU or thread */
-	struct list_head	in_order;	/* the same, by their number once they have a buffer */
+	struct list_head	in_order;	/* the same, by their number */
 	struct cs_etm_stream	early;		/* the records before the layout is known */
 	bool			has_records, last_was_raw;
 	bool			lost_records;
@@ -62,7 +62,8 @@ int cs_etm_collector__cpu_of(const struct cs_etm_collector *collector,
  * Only an AUX record needs @bounds.
  */
 int cs_etm_collector__add_record(struct cs_etm_collector *collector, const union perf_event *event,
-				 const struct perf_sample *sample, const struct cs_etm_bounds *bounds);
+				 const struct perf_sample *sample,
+				 const struct cs_etm_bounds *bounds);
 
 /*
  * Takes a buffer of trace. The session's file position must be at its first

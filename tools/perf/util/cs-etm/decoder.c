@@ -11,7 +11,6 @@
 #include "opencsd.h"
 #include "protocol.h"
 
-#define WINDOW_SIZE	(16 << 10)
 /* The kernel asks for an A-Sync packet every 4096 bytes, and an address follows it. */
 #define WARM_UP		(6 << 10)
 #define OWN_ITEMS	1024
@@ -58,7 +57,7 @@ struct decoder {
 	u8			saved_id;
 	bool			saved_lost, has_reset, has_met[CS_ETM_NR_IDS];
 
-	CS_ETM_WINDOW(WINDOW_SIZE) window;
+	struct cs_etm_window	window;
 };
 
 static struct decoder *decoder_of(struct itrace_decoder *base)
@@ -239,7 +238,8 @@ static int end_warm_up(struct decoder *decoder)
 		return ITRACE_STOP_FAILED;
 
 	for (; decoder->nr_saved < decoder->nr_active; decoder->nr_saved++)
-		decoder->saved[decoder->nr_saved] = *decoder->members[decoder->active[decoder->nr_saved]];
+		decoder->saved[decoder->nr_saved] =
+			*decoder->members[decoder->active[decoder->nr_saved]];
 	decoder->saved_id = decoder->reader.last_id;
 	decoder->saved_lost = decoder->has_lost;
 	decoder->has_reset = false;
@@ -383,6 +383,7 @@ static struct itrace_decoder *start(void *source, u64 chunk)
 	fragment = cs_etm_stream__fragment(trace->stream, decoder->nr);
 	offset = round_down(decoder->seam - fragment->start, CS_ETM_FRAME_SIZE);
 	open_fragment(decoder, offset - min_t(u64, offset, WARM_UP * fragment->nr_ids));
+	decoder->output.has_failed = cs_etm_reader__find_id(&decoder->reader);
 	decoder->is_warming_up = true;
 	return &decoder->base;
 }
@@ -404,15 +405,15 @@ static bool agree(const struct decoder *earlier, const struct decoder *later)
 	for (u8 id = 0; id < CS_ETM_NR_IDS; id++) {
 		const struct member *a = active_member(earlier, id), *b = saved_member(later, id);
 
-		if (a && a->needs_opencsd)
+		if ((a && a->needs_opencsd) || (b && !a))
 			return false;
-		if (a && b ? !cs_etm_unit__equal(&a->unit, &b->unit) ||
-			     !etm_walker__equal(&a->walker, &b->walker) : b != NULL)
+		if (b && !(cs_etm_unit__equal(&a->unit, &b->unit) &&
+			   etm_walker__equal(&a->walker, &b->walker)))
 			return false;
-		/* A unit that has been quiet can be handed on, but not once it has had to be decoded. */
+		/* A unit that has been quiet can be handed on, unless it was needed since. */
 		if (a && !b && (later->has_met[id] || (later->has_reset && a->unit.open.mapping)))
 			return false;
-		/* Whether the first discontinuity of a unit is a loss depends on the trace before. */
+		/* The trace before decides whether a unit starts with a loss. */
 		if (!a && later->has_met[id] && earlier->has_lost != later->saved_lost)
 			return false;
 	}
@@ -485,6 +486,7 @@ const struct itrace_decoder_ops cs_etm_decoder_ops = {
 int cs_etm_trace__init(struct cs_etm_trace *trace, struct cs_etm_shared *shared,
 		       struct cs_etm_stream *stream)
 {
+	u64 nr_chunks = shared->chunk_size ? DIV_ROUND_UP(stream->size, shared->chunk_size) : 0;
 	struct decoder *decoder;
 
 	*trace = (struct cs_etm_trace){ .shared = shared, .stream = stream };
@@ -494,14 +496,14 @@ int cs_etm_trace__init(struct cs_etm_trace *trace, struct cs_etm_shared *shared,
 
 	if (shared->engine)
 		trace->queue = itrace_engine__add_queue(shared->engine, &decoder->base, trace,
-							shared->chunk_size ?
-							DIV_ROUND_UP(stream->size, shared->chunk_size) : 0);
+							nr_chunks);
 	if (trace->queue)
 		return 0;
 
 	trace->decoder = &decoder->base;
 	if (!shared->engine)
-		trace->items.items = calloc(OWN_ITEMS + CS_ETM_STREAM_SLACK, sizeof(struct itrace_item));
+		trace->items.items = calloc(OWN_ITEMS + CS_ETM_STREAM_SLACK,
+					    sizeof(struct itrace_item));
 	return trace->items.items ? 0 : -ENOMEM;
 }
 

@@ -3,7 +3,7 @@
  * Decodes the fragments of one AUX area into streams, as a queue of the engine.
  *
  * The seam of a chunk is at a fixed offset in the area's trace. A new decoder starts
- * so far before that that each trace unit has had an A-Sync packet, or at the start of
+ * far enough before it for each trace unit to have an A-Sync packet, or at the start of
  * the fragment, where all are reset anyway.
  */
 #ifndef __PERF_CS_ETM_DECODER_H

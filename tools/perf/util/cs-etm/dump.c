@@ -22,7 +22,8 @@ void cs_etm_dump__init(struct cs_etm_dump *dump, struct cs_etm_collector *collec
 
 	*dump = (struct cs_etm_dump){
 		.collector = collector,
-		.reads_ahead = !perf_data__is_pipe(session->data) && !session->header.env.comp_mmap_len,
+		.reads_ahead = !perf_data__is_pipe(session->data) &&
+			       !session->header.env.comp_mmap_len,
 	};
 	session_scan__init_data(&dump->ahead, session);
 }
@@ -104,8 +105,8 @@ static const char *add_printers(dcd_tree_handle_t tree, const struct cs_etm_orig
 
 	for (u8 id = 0; id < CS_ETM_NR_IDS && name; id++) {
 		if (origin->sources[id].unit)
-			name = cs_etm_protocol__add_decoder(origin->sources[id].unit->metadata, tree, id,
-							    OCSD_CREATE_FLG_PACKET_PROC);
+			name = cs_etm_protocol__add_decoder(origin->sources[id].unit->metadata,
+							    tree, id, OCSD_CREATE_FLG_PACKET_PROC);
 	}
 	return name;
 }
@@ -131,7 +132,8 @@ static int print_fragment(struct cs_etm_stream *stream, const struct cs_etm_frag
 		       fragment->origin->cpu);
 	}
 
-	for (u64 at = 0; name && at < fragment->size && OCSD_DATA_RESP_IS_CONT(response); at += done)
+	for (u64 at = 0; name && at < fragment->size && OCSD_DATA_RESP_IS_CONT(response);
+	     at += done)
 		response = ocsd_dt_process_data(tree, OCSD_OP_DATA, fragment->aux_offset + at,
 						fragment->size - at, bytes + at, &done);
 	if (tree)
@@ -144,10 +146,12 @@ static int print_stream(struct cs_etm_dump *dump, struct cs_etm_stream *stream)
 	int fd = perf_data__fd(dump->collector->session->data), err = 0;
 
 	for (; !err && stream->nr_ready < stream->nr_fragments; stream->nr_ready++) {
-		const struct cs_etm_fragment *fragment = cs_etm_stream__fragment(stream, stream->nr_ready);
+		const struct cs_etm_fragment *fragment = cs_etm_stream__fragment(stream,
+										 stream->nr_ready);
 		u8 *bytes = malloc(fragment->size);
 
-		err = bytes ? cs_etm_fragment__read(fragment, fd, 0, bytes, fragment->size) : -ENOMEM;
+		err = bytes ? cs_etm_fragment__read(fragment, fd, 0, bytes, fragment->size) :
+			      -ENOMEM;
 		err = err ?: print_fragment(stream, fragment, bytes);
 		free(bytes);
 	}

@@ -38,7 +38,8 @@ struct cs_etm_ids {
 	bool			header_is_wrong;
 };
 
-static inline bool cs_etm_cpu__may_share_sink(const struct cs_etm_cpu *a, const struct cs_etm_cpu *b)
+static inline bool cs_etm_cpu__may_share_sink(const struct cs_etm_cpu *a,
+					      const struct cs_etm_cpu *b)
 {
 	return !a->has_sink || !b->has_sink || a->sink == b->sink;
 }

@@ -16,6 +16,14 @@
 /* perf record pads a buffer with up to this many bytes. */
 #define MAX_PADDING	(PERF_AUXTRACE_RECORD_ALIGNMENT - 1)
 
+/* Users search for this message, so it is the one that perf has always had. */
+static const char other_clock[] =
+	"Virtual timestamps are not enabled, or not supported by the traced system.\n"
+	"The time field of the samples will not be set accurately.\n"
+	"For Arm CPUs prior to Armv8.4 or without support FEAT_TRF,\n"
+	"you can specify the itrace option 'T' for timestamp decoding\n"
+	"if the Coresight timestamp on the platform is same with the kernel time.\n\n";
+
 static bool has_kernel_time(const struct cs_etm_info *info)
 {
 	for (int i = 0; i < info->nr_cpus; i++) {
@@ -33,7 +41,9 @@ static void set_clock(struct cs_etm_input *input, const struct cs_etm_info *info
 	struct cs_etm_replay *replay = &input->replay;
 
 	*clock = (struct perf_tsc_conversion){
-		.time_shift = conv->time_shift, .time_mult = conv->time_mult, .time_zero = conv->time_zero,
+		.time_shift = conv->time_shift,
+		.time_mult = conv->time_mult,
+		.time_zero = conv->time_zero,
 	};
 	if (event_contains(*conv, time_cycles)) {
 		clock->time_cycles = conv->time_cycles;
@@ -47,11 +57,7 @@ static void set_clock(struct cs_etm_input *input, const struct cs_etm_info *info
 				  attr->sample_type & PERF_SAMPLE_TIME && clock->time_mult;
 
 	if (!replay->is_kernel_time && input->shared.makes_samples)
-		ui__warning("Virtual timestamps are not enabled, or not supported by the traced system.\n"
-			    "The time field of the samples will not be set accurately.\n"
-			    "For Arm CPUs prior to Armv8.4 or without support FEAT_TRF,\n"
-			    "you can specify the itrace option 'T' for timestamp decoding\n"
-			    "if the Coresight timestamp on the platform is same with the kernel time.\n\n");
+		ui__warning("%s", other_clock);
 }
 
 int cs_etm_input__init(struct cs_etm_input *input, struct perf_session *session,
@@ -239,8 +245,8 @@ int cs_etm_input__advance(struct cs_etm_input *input)
 	is_ready = cs_etm_origins__resolve(&collector->origins);
 	if (size > MAX_HELD)
 		cs_etm_turns__give_up(&input->turns);
-	if (!is_ready && (size > MAX_HELD ||
-			  (!collector->lost_records && cs_etm_origins__fit_header(&collector->origins)))) {
+	if (!is_ready && (size > MAX_HELD || (!collector->lost_records &&
+					      cs_etm_origins__fit_header(&collector->origins)))) {
 		cs_etm_origins__settle(&collector->origins);
 		is_ready = true;
 	}
@@ -253,7 +259,8 @@ int cs_etm_input__advance(struct cs_etm_input *input)
 			stream->nr_ready = stream->nr_fragments;
 		horizon = min(horizon, unready_since(stream));
 	}
-	return cs_etm_queues__advance(&input->queues, size > MAX_HELD ? input->nr_records : horizon);
+	return cs_etm_queues__advance(&input->queues,
+				      size > MAX_HELD ? input->nr_records : horizon);
 }
 
 int cs_etm_input__finish(struct cs_etm_input *input)

@@ -13,7 +13,7 @@
 
 /* A record's value is its type, a byte @a and a number @b. Some are followed by a payload. */
 enum cs_etm_record {
-	CS_ETM_RECORD_FRAGMENT,		/* one starts, which is raw if @a; the payload is its bounds */
+	CS_ETM_RECORD_FRAGMENT,		/* one starts, raw if @a; the payload is its bounds */
 	CS_ETM_RECORD_FRAGMENT_END,
 	CS_ETM_RECORD_PROGRESS,		/* @b more bytes have been read */
 	CS_ETM_RECORD_UNIT,		/* what follows is of trace ID @a, and of CPU @b */

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
+#include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +16,13 @@
 #include "memory.h"
 
 #define NR_PAGES	127
+
+/* Users search for this message, so it is the one that perf has always had. */
+static const char missing_dso[] =
+	"CS ETM Trace: Missing DSO. Use 'perf archive' or debuginfod to export data "
+	"from the traced system.\n"
+	"              Enable CONFIG_PROC_KCORE or use option '-k /path/to/vmlinux' "
+	"for kernel symbols.\n";
 
 struct cs_etm_page {
 	u64	code_addr;
@@ -32,7 +41,8 @@ const struct itrace_mapping *cs_etm_memory__open(struct cs_etm_shared *shared,
 		struct itrace_file *file = mapping->region->file;
 
 		is_new = true;
-		if (!itrace_file__open(file, &shared->session->machines.host, shared->makes_samples))
+		if (!itrace_file__open(file, &shared->session->machines.host,
+				       shared->makes_samples))
 			itrace_file__set_state(file, ITRACE_FILE_MISSING);
 		/* A counter gets only the gaps, and cannot tell their cause. */
 		if (!shared->makes_samples && cs_etm_memory__is_missing(mapping))
@@ -61,8 +71,8 @@ static size_t read_guest(struct cs_etm_shared *shared, u64 addr, void *buf, size
 
 	if (map) {
 		map__load(map);
-		nr = dso__data_read_addr(map__dso(map), map, maps__machine(map__kmaps(map)), addr, buf,
-					 size);
+		nr = dso__data_read_addr(map__dso(map), map, maps__machine(map__kmaps(map)), addr,
+					 buf, size);
 	}
 	map__put(map);
 	return max_t(ssize_t, nr, 0);
@@ -86,8 +96,8 @@ static const struct cs_etm_page *find_page(struct cs_etm_shared *shared, struct 
 	return page;
 }
 
-size_t cs_etm_memory__read(struct cs_etm_shared *shared, struct cs_etm_code code, u64 addr, void *buf,
-			   size_t size)
+size_t cs_etm_memory__read(struct cs_etm_shared *shared, struct cs_etm_code code, u64 addr,
+			   void *buf, size_t size)
 {
 	size_t done = 0;
 
@@ -111,6 +121,34 @@ size_t cs_etm_memory__read(struct cs_etm_shared *shared, struct cs_etm_code code
 	return done;
 }
 
+bool cs_etm_memory__is_entry(const struct itrace_mapping *mapping, u64 addr)
+{
+	const struct itrace_file *file;
+	Elf64_Ehdr header;
+	Elf64_Phdr segment;
+	u64 entry;
+
+	if (!cs_etm_memory__is_open(mapping))
+		return false;
+
+	file = mapping->region->file;
+	if (itrace_file__read(file, 0, &header, sizeof(header)) != sizeof(header) ||
+	    memcmp(header.e_ident, ELFMAG, SELFMAG) || header.e_ident[EI_CLASS] != ELFCLASS64)
+		return false;
+
+	entry = le64toh(header.e_entry);
+	for (int i = 0; i < le16toh(header.e_phnum); i++) {
+		if (itrace_file__read(file, le64toh(header.e_phoff) + i * sizeof(segment), &segment,
+				      sizeof(segment)) != sizeof(segment))
+			break;
+		if (le32toh(segment.p_type) == PT_LOAD &&
+		    entry - le64toh(segment.p_vaddr) < le64toh(segment.p_filesz))
+			return addr - mapping->start + mapping->region->offset ==
+			       entry - le64toh(segment.p_vaddr) + le64toh(segment.p_offset);
+	}
+	return false;
+}
+
 void cs_etm_memory__report(struct cs_etm_shared *shared, const struct itrace_mapping *mapping,
 			   u64 addr)
 {
@@ -124,9 +162,7 @@ void cs_etm_memory__report(struct cs_etm_shared *shared, const struct itrace_map
 	if (dso__auxtrace_warned(dso))
 		return;
 
-	/* Users search for these messages, so they are the ones that perf has always had. */
-	ui__warning_once("CS ETM Trace: Missing DSO. Use 'perf archive' or debuginfod to export data from the traced system.\n"
-			 "              Enable CONFIG_PROC_KCORE or use option '-k /path/to/vmlinux' for kernel symbols.\n");
+	ui__warning_once("%s", missing_dso);
 	pr_err("CS ETM Trace: Debug data not found for address %#" PRIx64 " in %s\n", addr,
 	       dso__long_name(dso));
 	dso__set_auxtrace_warned(dso);

@@ -36,8 +36,11 @@ const struct itrace_mapping *cs_etm_memory__open(struct cs_etm_shared *shared,
 						 struct itrace_view *view, u64 addr);
 
 /* Returns how many of the @size bytes could be read. */
-size_t cs_etm_memory__read(struct cs_etm_shared *shared, struct cs_etm_code code, u64 addr, void *buf,
-			   size_t size);
+size_t cs_etm_memory__read(struct cs_etm_shared *shared, struct cs_etm_code code, u64 addr,
+			   void *buf, size_t size);
+
+/* Returns true if @addr is the entry point of the 64-bit ELF file that @mapping is of. */
+bool cs_etm_memory__is_entry(const struct itrace_mapping *mapping, u64 addr);
 
 /* Notes for the summary that the trace went to @addr in @mapping, and found no code. */
 void cs_etm_memory__report(struct cs_etm_shared *shared, const struct itrace_mapping *mapping,

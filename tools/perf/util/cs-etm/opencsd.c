@@ -9,7 +9,6 @@
 
 /* The elements of this many bytes fit into the slack of a stream. */
 #define MAX_PIECE	16
-#define WINDOW_SIZE	4096
 
 struct cs_etm_opencsd {
 	dcd_tree_handle_t	tree;
@@ -56,7 +55,8 @@ static u16 branch_flags(const ocsd_generic_trace_elem *element)
 	if (element->last_i_subtype == OCSD_S_INSTR_BR_LINK)
 		return PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_CALL;
 	if (element->last_i_type == OCSD_INSTR_BR)
-		return PERF_IP_FLAG_BRANCH | (element->last_instr_cond ? PERF_IP_FLAG_CONDITIONAL : 0);
+		return PERF_IP_FLAG_BRANCH |
+		       (element->last_instr_cond ? PERF_IP_FLAG_CONDITIONAL : 0);
 	/* An exception return gets its flags from the element that follows. */
 	return element->last_i_subtype == OCSD_S_INSTR_V8_ERET ? 0 :
 	       PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_RETURN;
@@ -123,7 +123,8 @@ static bool is_counted(ocsd_gen_trc_elem_t type)
 }
 
 static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t index,
-					 u8 id __maybe_unused, const ocsd_generic_trace_elem *element)
+					 u8 id __maybe_unused,
+					 const ocsd_generic_trace_elem *element)
 {
 	struct cs_etm_opencsd *opencsd = (void *)context;
 	ocsd_gen_trc_elem_t type = element->elem_type;
@@ -226,7 +227,7 @@ void cs_etm_opencsd__decode(struct cs_etm_opencsd *opencsd, struct cs_etm_reader
 static bool catch_up(struct cs_etm_opencsd *opencsd, const struct cs_etm_reader *goal, u64 offset)
 {
 	u64 end = opencsd->unit->nr_bytes - (goal->end - goal->at);
-	CS_ETM_WINDOW(WINDOW_SIZE) window;
+	struct cs_etm_window window;
 	struct cs_etm_reader reader;
 
 	cs_etm_reader__init(&reader, goal->fragment, goal->fd, offset);
@@ -234,7 +235,7 @@ static bool catch_up(struct cs_etm_opencsd *opencsd, const struct cs_etm_reader 
 		if (reader.at < reader.end && reader.id == goal->id)
 			decode_piece(opencsd, &reader, end);
 		else if (!cs_etm_reader__next(&reader) &&
-			 cs_etm_reader__load(&reader, &window, WINDOW_SIZE) != CS_ETM_READER_LOADED)
+			 cs_etm_reader__load(&reader, &window, -1ULL) != CS_ETM_READER_LOADED)
 			return false;
 	}
 	return true;
@@ -248,7 +249,8 @@ static bool has_barrier(const struct cs_etm_place *place)
 	return next < cs_etm_changes__end(changes) && next->nr <= place->bounds->reach;
 }
 
-struct cs_etm_opencsd *cs_etm_opencsd__new(struct cs_etm_unit *unit, const struct etm_walker *walker,
+struct cs_etm_opencsd *cs_etm_opencsd__new(struct cs_etm_unit *unit,
+					   const struct etm_walker *walker,
 					   const struct cs_etm_reader *reader, u64 reset_offset)
 {
 	struct cs_etm_opencsd *opencsd = zalloc(sizeof(*opencsd));

@@ -15,7 +15,8 @@ struct cs_etm_opencsd;
  * Makes a decoder, and brings it to where @reader is. For that it reads the unit's trace
  * again from @reset_offset, where it was last reset. Returns NULL after saying why not.
  */
-struct cs_etm_opencsd *cs_etm_opencsd__new(struct cs_etm_unit *unit, const struct etm_walker *walker,
+struct cs_etm_opencsd *cs_etm_opencsd__new(struct cs_etm_unit *unit,
+					   const struct etm_walker *walker,
 					   const struct cs_etm_reader *reader, u64 reset_offset);
 void cs_etm_opencsd__delete(struct cs_etm_opencsd *opencsd);
 

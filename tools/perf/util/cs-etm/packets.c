@@ -59,23 +59,35 @@ static bool skip_number(struct cursor *cursor, unsigned int size)
 	return false;
 }
 
-/* The oldest of the @nr atoms is the highest bit of @pattern. */
-#define ATOMS(nr, pattern)	{ (u64)(pattern) << (64 - (nr)), nr }
-/* In format 6 all atoms are E, except that the last is N if bit 5 of the header is set. */
-#define RUN(nr, n)		ATOMS(nr, (1 << (nr)) - 1 - (n))
-#define RUNS_3(nr, n)		RUN(nr, n), RUN((nr) + 1, n), RUN((nr) + 2, n)
-#define RUNS(n)			RUNS_3(4, n), RUNS_3(7, n), RUNS_3(10, n), RUNS_3(13, n), \
-				RUNS_3(16, n), RUNS_3(19, n), RUNS_3(22, n)
-
 const struct etm_atoms etm_atoms[0x100 - ETM_FIRST_ATOM_HEADER] = {
-	/* 0xc0 */ RUNS(0),
-	/* 0xd5 */ ATOMS(5, 0x00), ATOMS(5, 0x0a), ATOMS(5, 0x15),
-	/* 0xd8 */ ATOMS(2, 0), ATOMS(2, 2), ATOMS(2, 1), ATOMS(2, 3),
-	/* 0xdc */ ATOMS(4, 0x7), ATOMS(4, 0x0), ATOMS(4, 0x5), ATOMS(4, 0xa),
-	/* 0xe0 */ RUNS(1),
-	/* 0xf5 */ ATOMS(5, 0x0f), ATOMS(1, 0), ATOMS(1, 1),
-	/* 0xf8 */ ATOMS(3, 0), ATOMS(3, 4), ATOMS(3, 2), ATOMS(3, 6),
-	/* 0xfc */ ATOMS(3, 1), ATOMS(3, 5), ATOMS(3, 3), ATOMS(3, 7),
+	/* 0xc0: format 6, with only E atoms */
+	{ 0xf000000000000000, 4 }, { 0xf800000000000000, 5 }, { 0xfc00000000000000, 6 },
+	{ 0xfe00000000000000, 7 }, { 0xff00000000000000, 8 }, { 0xff80000000000000, 9 },
+	{ 0xffc0000000000000, 10 }, { 0xffe0000000000000, 11 }, { 0xfff0000000000000, 12 },
+	{ 0xfff8000000000000, 13 }, { 0xfffc000000000000, 14 }, { 0xfffe000000000000, 15 },
+	{ 0xffff000000000000, 16 }, { 0xffff800000000000, 17 }, { 0xffffc00000000000, 18 },
+	{ 0xffffe00000000000, 19 }, { 0xfffff00000000000, 20 }, { 0xfffff80000000000, 21 },
+	{ 0xfffffc0000000000, 22 }, { 0xfffffe0000000000, 23 }, { 0xffffff0000000000, 24 },
+	/* 0xd5: format 5; 0xd8: format 2; 0xdc: format 4 */
+	{ 0x0000000000000000, 5 }, { 0x5000000000000000, 5 }, { 0xa800000000000000, 5 },
+	{ 0x0000000000000000, 2 }, { 0x8000000000000000, 2 },
+	{ 0x4000000000000000, 2 }, { 0xc000000000000000, 2 },
+	{ 0x7000000000000000, 4 }, { 0x0000000000000000, 4 },
+	{ 0x5000000000000000, 4 }, { 0xa000000000000000, 4 },
+	/* 0xe0: format 6, whose last atom is N */
+	{ 0xe000000000000000, 4 }, { 0xf000000000000000, 5 }, { 0xf800000000000000, 6 },
+	{ 0xfc00000000000000, 7 }, { 0xfe00000000000000, 8 }, { 0xff00000000000000, 9 },
+	{ 0xff80000000000000, 10 }, { 0xffc0000000000000, 11 }, { 0xffe0000000000000, 12 },
+	{ 0xfff0000000000000, 13 }, { 0xfff8000000000000, 14 }, { 0xfffc000000000000, 15 },
+	{ 0xfffe000000000000, 16 }, { 0xffff000000000000, 17 }, { 0xffff800000000000, 18 },
+	{ 0xffffc00000000000, 19 }, { 0xffffe00000000000, 20 }, { 0xfffff00000000000, 21 },
+	{ 0xfffff80000000000, 22 }, { 0xfffffc0000000000, 23 }, { 0xfffffe0000000000, 24 },
+	/* 0xf5: format 5; 0xf6: format 1; 0xf8: format 3 */
+	{ 0x7800000000000000, 5 }, { 0x0000000000000000, 1 }, { 0x8000000000000000, 1 },
+	{ 0x0000000000000000, 3 }, { 0x8000000000000000, 3 },
+	{ 0x4000000000000000, 3 }, { 0xc000000000000000, 3 },
+	{ 0x2000000000000000, 3 }, { 0xa000000000000000, 3 },
+	{ 0x6000000000000000, 3 }, { 0xe000000000000000, 3 },
 };
 
 static u8 parse_extension(struct cursor *cursor)

@@ -12,8 +12,16 @@ enum { NR_PRCTL = 167, NR_MUNMAP = 215, NR_EXECVE = 221, NR_MMAP = 222, NR_EXECV
 /* How many later versions of the code at an address are tried. */
 #define MAX_CANDIDATES	16
 
-#define for_each_barrier(place, barrier, to) \
-	cs_etm_changes__for_each_barrier(&(place)->shared->changes, barrier, (place)->now, to)
+/* Returns the barrier after @last, or else after @place, if it is no later than change @limit. */
+static const struct cs_etm_barrier *next_barrier(const struct cs_etm_place *place,
+						 const struct cs_etm_barrier *last, u32 limit)
+{
+	const struct cs_etm_changes *changes = &place->shared->changes;
+	const struct cs_etm_barrier *next;
+
+	next = last ? last + 1 : cs_etm_changes__barrier_after(changes, place->now);
+	return next < cs_etm_changes__end(changes) && next->nr <= limit ? next : NULL;
+}
 
 /* Returns the last change that can be reached from @nr without passing a barrier. */
 static u32 before_barrier(const struct cs_etm_changes *changes, u32 nr)
@@ -25,11 +33,11 @@ static u32 before_barrier(const struct cs_etm_changes *changes, u32 nr)
 
 static void find_barriers(struct cs_etm_place *place)
 {
-	const struct cs_etm_barrier *barrier;
+	const struct cs_etm_barrier *barrier = NULL;
 	u64 start = -1ULL, end = 0;
 
 	place->has_barrier = false;
-	for_each_barrier(place, barrier, place->bounds->reach) {
+	while ((barrier = next_barrier(place, barrier, place->bounds->reach))) {
 		if (barrier->pid != place->view.pid)
 			continue;
 
@@ -53,7 +61,8 @@ static void move_to(struct cs_etm_place *place, u32 nr)
 	/* Without a clock, nothing tells when the harmless changes came, so take them at once. */
 	place->now = max(place->now, nr);
 	if (!shared->has_clock)
-		place->now = max(place->now, min(before_barrier(&shared->changes, place->now), last));
+		place->now = max(place->now,
+				 min(before_barrier(&shared->changes, place->now), last));
 
 	place->next_timestamp = -1ULL;
 	if (shared->has_clock && place->now < last) {
@@ -71,11 +80,11 @@ static void move_to(struct cs_etm_place *place, u32 nr)
 static u32 changes_at(const struct cs_etm_place *place, u64 timestamp, u32 limit)
 {
 	struct cs_etm_shared *shared = place->shared;
+	u64 time = tsc_to_perf_time(timestamp, &shared->clock);
 
 	if (!timestamp)
 		return limit;
-	return min(cs_etm_changes__at(&shared->changes, tsc_to_perf_time(timestamp, &shared->clock)),
-		   limit);
+	return min(cs_etm_changes__at(&shared->changes, time), limit);
 }
 
 void cs_etm_place__set_time(struct cs_etm_place *place, u64 timestamp)
@@ -92,7 +101,7 @@ void cs_etm_place__lose_track(struct cs_etm_place *place)
 
 static bool knows(struct itrace_view *view, u64 addr)
 {
-	return addr ? itrace_view__find(view, addr)->region != NULL : view->pid != -1;
+	return addr ? !!itrace_view__find(view, addr)->region : view->pid != -1;
 }
 
 /*
@@ -203,29 +212,32 @@ void cs_etm_place__make_call(struct cs_etm_place *place, const struct itrace_map
 	calls->has_unmapped |= calls->number == NR_MUNMAP;
 }
 
-/* An exec that fails returns like any other call, and an interrupted one is made again. */
+/*
+ * An exec that fails returns like any other call, and an interrupted one is made again.
+ * The number has to be known, as any call can end in the handler of a signal.
+ */
 static bool has_executed(const struct cs_etm_calls *calls, u64 addr)
 {
-	return calls->return_address && addr != calls->return_address &&
-	       addr != calls->return_address - A64_INSN_SIZE &&
-	       (calls->number == NR_EXECVE || calls->number == NR_EXECVEAT || calls->number < 0);
+	return (calls->number == NR_EXECVE || calls->number == NR_EXECVEAT) &&
+	       addr != calls->return_address && addr != calls->return_address - A64_INSN_SIZE;
 }
 
 /* Returns the barrier that the call before @addr is known to have made, or 0. */
 static u32 made_by_call(const struct cs_etm_place *place, u64 addr)
 {
-	const struct cs_etm_barrier *barrier;
-	bool is_exec = has_executed(&place->calls, addr), is_first = true;
+	bool is_exec = has_executed(&place->calls, addr);
+	const struct cs_etm_barrier *barrier = NULL;
 
-	for_each_barrier(place, barrier, place->bounds->last) {
+	if (!is_exec && place->calls.number != NR_PRCTL)
+		return 0;
+
+	while ((barrier = next_barrier(place, barrier, place->bounds->last))) {
 		if (barrier->tid != place->tid)
 			continue;
-		if (is_exec && barrier->type == CS_ETM_BARRIER_EXEC &&
-		    (is_first || place->calls.number >= 0))
+		if (!is_exec)
+			return barrier->type == CS_ETM_BARRIER_NAME ? barrier->nr : 0;
+		if (barrier->type == CS_ETM_BARRIER_EXEC)
 			return barrier->nr;
-		if (place->calls.number == NR_PRCTL && is_first && barrier->type == CS_ETM_BARRIER_NAME)
-			return barrier->nr;
-		is_first = false;
 	}
 	return 0;
 }
@@ -234,13 +246,13 @@ static void return_from_call(struct cs_etm_place *place, u64 addr, const struct 
 {
 	struct cs_etm_outlook outlook = cs_etm_ahead__survey(ahead, place->shared->has_clock);
 	u32 limit = changes_at(place, outlook.timestamp, place->bounds->last), made = 0;
-	const struct cs_etm_barrier *barrier;
+	const struct cs_etm_barrier *barrier = NULL;
 
 	if (outlook.may_call) {
 		made = made_by_call(place, addr);
 	} else {
 		/* Before the sink was emptied, the thread may have gone on to another CPU. */
-		for_each_barrier(place, barrier, limit) {
+		while ((barrier = next_barrier(place, barrier, limit))) {
 			if (barrier->tid == place->tid &&
 			    (outlook.timestamp || barrier->cpu == place->cpu || barrier->cpu == -1))
 				made = barrier->nr;
@@ -258,18 +270,29 @@ static bool maps(const struct cs_etm_place *place, const struct cs_etm_barrier *
 	       (barrier->tid != place->tid || barrier->nr <= place->bounds->last);
 }
 
+/* Decides between the old code and that of the thread's own @barrier, if both fit the trace. */
+static bool is_likely(const struct cs_etm_place *place, const struct cs_etm_barrier *barrier,
+		      struct itrace_view *view, u64 addr)
+{
+	if (barrier->dead_from == barrier->nr)
+		return place->calls.has_remapped;
+
+	/* An exec often sleeps, and its system call is then in an earlier fragment. */
+	return cs_etm_memory__is_entry(itrace_view__find(view, addr), addr);
+}
+
 /* Returns the first change up to @limit whose code at @addr the trace fits best, or 0 for none. */
 static u32 choose_by_fit(struct cs_etm_place *place, u64 addr, u32 limit,
 			 const struct cs_etm_ahead *ahead)
 {
 	unsigned int best = cs_etm_ahead__fit(ahead, place->shared, &place->view, addr), nr = 0;
-	const struct cs_etm_barrier *barrier;
+	const struct cs_etm_barrier *barrier = NULL;
 	bool is_confirmed = true;
 	struct itrace_view view;
 	u32 choice = 0;
 
 	itrace_view__init(&view, place->view.timeline, place->view.kernel_start);
-	for_each_barrier(place, barrier, limit) {
+	while ((barrier = next_barrier(place, barrier, limit))) {
 		bool is_own = barrier->tid == place->tid;
 		unsigned int fit;
 
@@ -278,7 +301,8 @@ static u32 choose_by_fit(struct cs_etm_place *place, u64 addr, u32 limit,
 
 		itrace_view__of_thread(&view, place->tid, barrier->nr);
 		fit = cs_etm_ahead__fit(ahead, place->shared, &view, addr);
-		if (fit > best || (fit == best && !choice && is_own && place->calls.has_remapped)) {
+		if (fit > best ||
+		    (fit == best && !choice && is_own && is_likely(place, barrier, &view, addr))) {
 			best = fit;
 			choice = barrier->nr;
 		}
@@ -299,15 +323,12 @@ static u32 choose_by_fit(struct cs_etm_place *place, u64 addr, u32 limit,
 static bool settle_contest(struct cs_etm_place *place, u64 addr, const struct cs_etm_ahead *ahead,
 			   bool is_main)
 {
-	const struct cs_etm_barrier *barrier, *first = NULL;
+	const struct cs_etm_barrier *first = NULL;
 	u32 limit = place->bounds->reach, choice;
 
-	for_each_barrier(place, barrier, limit) {
-		if (maps(place, barrier, addr)) {
-			first = barrier;
-			break;
-		}
-	}
+	do {
+		first = next_barrier(place, first, limit);
+	} while (first && !maps(place, first, addr));
 	if (!first || itrace_view__find(&place->view, addr) == place->calls.confirmed)
 		return true;
 

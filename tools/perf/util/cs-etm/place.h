@@ -11,7 +11,8 @@
  *  - no more system calls before a bound, so the thread's own changes have been made;
  *  - the number of the system call that has just returned, for an exec or a new name;
  *  - which of the old and the new code at an address fits the trace;
- *  - if both do, an munmap and then an mmap since the old code last ran.
+ *  - if both do, the entry point of a new program, or an munmap and then an mmap
+ *    since the old code last ran.
  */
 #ifndef __PERF_CS_ETM_PLACE_H
 #define __PERF_CS_ETM_PLACE_H

@@ -54,15 +54,6 @@ const char *cs_etm_protocol__configure(const u64 *metadata, struct etm_config *c
 	return config->has_return_stack ? "the trace has a return stack" : NULL;
 }
 
-#define V4_REGISTERS(metadata, id)				\
-	.reg_configr	= (metadata)[CS_ETMV4_TRCCONFIGR],	\
-	.reg_traceidr	= (id),					\
-	.reg_idr0	= (metadata)[CS_ETMV4_TRCIDR0],		\
-	.reg_idr1	= (metadata)[CS_ETMV4_TRCIDR1],		\
-	.reg_idr2	= (metadata)[CS_ETMV4_TRCIDR2],		\
-	.reg_idr8	= (metadata)[CS_ETMV4_TRCIDR8],		\
-	.core_prof	= profile_CortexA
-
 const char *cs_etm_protocol__add_decoder(const u64 *metadata, dcd_tree_handle_t tree, u8 id,
 					 int flags)
 {
@@ -72,12 +63,17 @@ const char *cs_etm_protocol__add_decoder(const u64 *metadata, dcd_tree_handle_t 
 	};
 	/* From ETMv4.4 on, the CPU may have pointer authentication. */
 	const ocsd_etmv4_cfg v4 = {
-		V4_REGISTERS(metadata, id),
+		.reg_configr = metadata[CS_ETMV4_TRCCONFIGR], .reg_traceidr = id,
+		.reg_idr0 = metadata[CS_ETMV4_TRCIDR0], .reg_idr1 = metadata[CS_ETMV4_TRCIDR1],
+		.reg_idr2 = metadata[CS_ETMV4_TRCIDR2], .reg_idr8 = metadata[CS_ETMV4_TRCIDR8],
+		.core_prof = profile_CortexA,
 		.arch_ver = (metadata[CS_ETMV4_TRCIDR1] >> 4 & 0xf) >= 4 ? ARCH_AA64 : ARCH_V8,
 	};
 	const ocsd_ete_cfg ete = {
-		V4_REGISTERS(metadata, id),
-		.reg_devarch = metadata[CS_ETE_TRCDEVARCH], .arch_ver = ARCH_AA64,
+		.reg_configr = v4.reg_configr, .reg_traceidr = id, .reg_idr0 = v4.reg_idr0,
+		.reg_idr1 = v4.reg_idr1, .reg_idr2 = v4.reg_idr2, .reg_idr8 = v4.reg_idr8,
+		.reg_devarch = metadata[CS_ETE_TRCDEVARCH],
+		.core_prof = profile_CortexA, .arch_ver = ARCH_AA64,
 	};
 	const char *name = OCSD_BUILTIN_DCD_ETMV4I;
 	const void *config = &v4;
@@ -133,7 +129,8 @@ static const u8 v4_exceptions[] = {
 enum cs_etm_exception cs_etm_protocol__exception(const u64 *metadata, u32 number)
 {
 	if (is_v3(metadata))
-		return number < sizeof(v3_exceptions) ? v3_exceptions[number] : CS_ETM_EXCEPTION_OTHER;
+		return number < sizeof(v3_exceptions) ? v3_exceptions[number] :
+							CS_ETM_EXCEPTION_OTHER;
 	return number < sizeof(v4_exceptions) ? v4_exceptions[number] : CS_ETM_EXCEPTION_OTHER;
 }
 

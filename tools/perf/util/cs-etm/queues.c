@@ -82,7 +82,8 @@ static int set_up(struct cs_etm_queues *queues)
 	queues->replay->is_per_thread = queues->collector->layout == CS_ETM_LAYOUT_PER_THREAD;
 	shared->kernel_start = find_kernel_start(shared->session);
 	shared->tally.obstacle = fast_path__obstacle();
-	shared->has_walker = survey_units(shared, &queues->collector->ids) && !fast_path__obstacle();
+	shared->has_walker = survey_units(shared, &queues->collector->ids) &&
+			     !fast_path__obstacle();
 	if (fast_path__obstacle() && shared->makes_samples)
 		return 0;
 
@@ -94,7 +95,8 @@ static int set_up(struct cs_etm_queues *queues)
 		.ops = &cs_etm_decoder_ops,
 		.blocks = &queues->blocks,
 		.rules = &queues->rules,
-		.nr_threads = shared->makes_samples ? min(nr_threads, THREADS_FOR_SAMPLES) : nr_threads,
+		.nr_threads = shared->makes_samples ? min(nr_threads, THREADS_FOR_SAMPLES) :
+						      nr_threads,
 		.counter = counter_of(queues),
 	});
 	return shared->engine ? 0 : -ENOMEM;

@@ -12,11 +12,12 @@
 /* This many bytes can be read beyond the end of a segment. */
 #define CS_ETM_READER_PADDING	16
 
-/* The type of a window for @size bytes, which is a number of whole frames. */
-#define CS_ETM_WINDOW(size) struct {						\
-	u8			bytes[(size) + CS_ETM_READER_PADDING];		\
-	struct cs_etm_segment	segments[CS_ETM_MAX_SEGMENTS(size)];		\
-}
+#define CS_ETM_WINDOW_SIZE	(16 << 10)
+
+struct cs_etm_window {
+	u8			bytes[CS_ETM_WINDOW_SIZE + CS_ETM_READER_PADDING];
+	struct cs_etm_segment	segments[CS_ETM_MAX_SEGMENTS(CS_ETM_WINDOW_SIZE)];
+};
 
 struct cs_etm_reader {
 	/* The rest of the current segment, and its trace ID. */
@@ -34,18 +35,16 @@ struct cs_etm_reader {
 void cs_etm_reader__init(struct cs_etm_reader *reader, const struct cs_etm_fragment *fragment,
 			 int fd, u64 offset);
 
+/* Looks back for the trace ID, if the reader starts within a fragment. Returns 0 or -EIO. */
+int cs_etm_reader__find_id(struct cs_etm_reader *reader);
+
 /* Moves to the next segment of the window, which may be empty. Returns false at its end. */
 bool cs_etm_reader__next(struct cs_etm_reader *reader);
 
 /* The results of loading a window, besides a negative error. */
 enum { CS_ETM_READER_LOADED, CS_ETM_READER_BARRIER, CS_ETM_READER_END };
 
-int __cs_etm_reader__load(struct cs_etm_reader *reader, u8 *bytes, struct cs_etm_segment *segments,
-			  size_t size);
-
 /* Fills @window with the next bytes, but with no frame that starts @limit or more bytes on. */
-#define cs_etm_reader__load(reader, window, limit)				\
-	__cs_etm_reader__load(reader, (window)->bytes, (window)->segments,	\
-			      min_t(u64, limit, sizeof((window)->bytes) - CS_ETM_READER_PADDING))
+int cs_etm_reader__load(struct cs_etm_reader *reader, struct cs_etm_window *window, u64 limit);
 
 #endif /* __PERF_CS_ETM_READER_H */

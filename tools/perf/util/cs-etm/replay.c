@@ -16,6 +16,7 @@
 #define INSNS_PER_NS	10
 /* Elements wait for a timestamp only until a lane has this many. */
 #define MAX_WAITING	1023
+#define PREFETCH_DISTANCE	32
 
 /* Besides 0 and the errors, a step can have these results. */
 enum { IS_DUE = 1, MUST_YIELD, IS_BLOCKED, HAS_ENDED };
@@ -50,7 +51,7 @@ struct cs_etm_queue {
 	u64			key, limit;		/* it yields at a time from @limit on */
 	bool			has_time;
 
-	const struct itrace_item *item, *end;
+	const struct itrace_item *item, *ahead, *end;
 	unsigned int		block;			/* the next one of the run at @item */
 	u64			fragment_until, fragment_time;
 	bool			has_one_lane;
@@ -127,7 +128,7 @@ static int play_element(struct cs_etm_replay *replay, struct lane *lane,
 	if (element->type == CS_ETM_RECORD_EXCEPTION)
 		cs_etm_track__exception(track, synth, element->a, element->address);
 	else
-		cs_etm_track__exception_return(track);
+		cs_etm_track__exception_return(track, synth);
 	return 0;
 }
 
@@ -229,7 +230,8 @@ static int make_due(struct cs_etm_queue *queue, struct lane *lane)
 static struct element *add_element(struct lane *lane, enum cs_etm_record type)
 {
 	if (lane->nr == lane->allocated) {
-		void *larger = reallocarray(lane->elements, 2 * lane->nr + 16, sizeof(*lane->elements));
+		void *larger = reallocarray(lane->elements, 2 * lane->nr + 16,
+					    sizeof(*lane->elements));
 
 		if (!larger)
 			return NULL;
@@ -455,6 +457,29 @@ static noinline int take_record(struct cs_etm_queue *queue, const struct itrace_
 	}
 }
 
+/*
+ * In a large program the runs and their blocks are not in the CPU's cache. So a cursor
+ * goes through the items ahead, and fetches each run and, a little later, its block.
+ */
+static __always_inline void prefetch(struct cs_etm_queue *queue, const struct itrace_item *item)
+{
+	const struct itrace_item *ahead = queue->ahead;
+
+	for (; ahead < queue->end && ahead - item < PREFETCH_DISTANCE; ahead++) {
+		if (itrace_item__type(ahead) == ITRACE_ITEM_RUN) {
+			const struct itrace_run *run = itrace_item__pointer(ahead);
+
+			__builtin_prefetch(run->blocks[0]);
+			__builtin_prefetch(&run->blocks[0]->bytes[A64_INSN_SIZE * 4]);
+			if (queue->end - ahead > PREFETCH_DISTANCE)
+				__builtin_prefetch(itrace_item__pointer(ahead + PREFETCH_DISTANCE));
+		} else if (unlikely(itrace_item__type(ahead) == ITRACE_ITEM_RECORD)) {
+			ahead += itrace_item__detail(ahead);
+		}
+	}
+	queue->ahead = ahead;
+}
+
 /* Takes items until something is due or they end. */
 static __always_inline int take_items(struct cs_etm_queue *queue, const bool has_timestamps)
 {
@@ -465,8 +490,11 @@ static __always_inline int take_items(struct cs_etm_queue *queue, const bool has
 	while (likely(!ret && item < end && !session_done())) {
 		enum itrace_item_type type = itrace_item__type(item);
 
+		if (has_samples && queue->ahead - item < PREFETCH_DISTANCE / 2)
+			prefetch(queue, item);
 		if (likely(type == ITRACE_ITEM_RUN)) {
-			ret = has_samples ? take_run(queue, itrace_item__pointer(item), has_timestamps) : 0;
+			if (has_samples)
+				ret = take_run(queue, itrace_item__pointer(item), has_timestamps);
 			if (unlikely(queue->block))
 				break;
 		} else if (type == ITRACE_ITEM_TIME) {
@@ -474,7 +502,8 @@ static __always_inline int take_items(struct cs_etm_queue *queue, const bool has
 		} else if (type == ITRACE_ITEM_MAPPING) {
 			queue->mapping = itrace_item__pointer(item);
 		} else if (type == ITRACE_ITEM_PART && has_samples) {
-			ret = queue_range(queue, range_of(queue, itrace_item__pointer(item), item->value));
+			ret = queue_range(queue,
+					  range_of(queue, itrace_item__pointer(item), item->value));
 		} else if (type == ITRACE_ITEM_RECORD) {
 			ret = take_record(queue, item);
 			item += itrace_item__detail(item);
@@ -500,6 +529,7 @@ static int read_items(struct cs_etm_queue *queue)
 		return -ENOMEM;
 
 	queue->item = items->items;
+	queue->ahead = items->items;
 	queue->end = items->end;
 	return 0;
 }
@@ -525,7 +555,9 @@ static int play_queue(struct cs_etm_replay *replay, unsigned int nr, u64 limit)
 			ret = take_items(queue, /*has_timestamps=*/false);
 	}
 
-	queue->state = ret == MUST_YIELD ? QUEUE_IN_HEAP : ret == IS_BLOCKED ? QUEUE_BLOCKED : QUEUE_IDLE;
+	queue->state = ret == MUST_YIELD ? QUEUE_IN_HEAP :
+		       ret == IS_BLOCKED ? QUEUE_BLOCKED :
+					   QUEUE_IDLE;
 	return ret == MUST_YIELD ? auxtrace_heap__add(&replay->heap, nr, queue->key) : min(ret, 0);
 }
 
@@ -534,7 +566,8 @@ static int add_to_heap(struct cs_etm_replay *replay, unsigned int nr)
 	struct cs_etm_queue *queue = replay->queues[nr];
 
 	queue->state = QUEUE_IN_HEAP;
-	return auxtrace_heap__add(&replay->heap, nr, replay->has_timestamps ? queue->key : *queue->rank);
+	return auxtrace_heap__add(&replay->heap, nr,
+				  replay->has_timestamps ? queue->key : *queue->rank);
 }
 
 /* Returns MUST_YIELD if trace that has yet to come may be earlier than the next in the heap. */
@@ -545,7 +578,8 @@ static int play_next(struct cs_etm_replay *replay)
 	u64 withheld = first_withheld(replay, replay->horizon), time = -1ULL, limit;
 	int err;
 
-	if (replay->has_timestamps && replay->queues[next.queue_nr]->fragment_until >= replay->horizon)
+	if (replay->has_timestamps &&
+	    replay->queues[next.queue_nr]->fragment_until >= replay->horizon)
 		return MUST_YIELD;
 
 	/* A tool forgets a thread at its exit, whose number is the thread's rank. */
@@ -579,7 +613,8 @@ static int settle_queue(struct cs_etm_queue *queue, const struct cs_etm_barrier 
 	for (struct lane *lane = queue->lanes; lane && !err; lane = lane->next) {
 		struct cs_etm_track *track = &lane->track;
 
-		if (track->has_ended && track->state == CS_ETM_TRACK_RANGE && is_affected(track, barrier))
+		if (track->has_ended && track->state == CS_ETM_TRACK_RANGE &&
+		    is_affected(track, barrier))
 			err = cs_etm_track__discontinuity(track, queue->replay->synth, track->cpu);
 	}
 	return err;
@@ -595,7 +630,8 @@ static void bound_times(struct cs_etm_replay *replay)
 
 static void forget_calls(struct cs_etm_replay *replay, pid_t tid)
 {
-	struct thread *thread = machine__find_thread(&replay->shared->session->machines.host, -1, tid);
+	struct thread *thread = machine__find_thread(&replay->shared->session->machines.host, -1,
+						     tid);
 
 	if (thread)
 		thread_stack__flush(thread);

@@ -121,7 +121,8 @@ static int start(struct cs_etm *etm, struct perf_session *session)
 	etm->opts = *session->itrace_synth_opts;
 	if (!etm->opts.set) {
 		etm->opts = (struct itrace_synth_opts){ .dont_decode = etm->opts.dont_decode };
-		itrace_synth_opts__set_default(&etm->opts, session->itrace_synth_opts->default_no_sample);
+		itrace_synth_opts__set_default(&etm->opts,
+					       session->itrace_synth_opts->default_no_sample);
 	}
 
 	/*

@@ -140,7 +140,8 @@ void cs_etm_stream__finish(struct cs_etm_stream *stream)
 	skip_to(stream, -1ULL);
 }
 
-int cs_etm_stream__add_fragment(struct cs_etm_stream *stream, const struct cs_etm_fragment *fragment)
+int cs_etm_stream__add_fragment(struct cs_etm_stream *stream,
+				const struct cs_etm_fragment *fragment)
 {
 	size_t nr = stream->nr_fragments - stream->nr_dropped;
 

@@ -26,7 +26,7 @@ struct cs_etm_turn {
 
 /* When the trace of an AUX record was made, in terms of the other records. */
 struct cs_etm_bounds {
-	u64			since, until;	/* the numbers of its first record, and of its last */
+	u64			since, until;	/* the numbers of its first and last record */
 	u64			time;		/* of the last */
 	/* How many changes had been made for certain at its start, and at most at its end. */
 	u32			first, last;
@@ -111,7 +111,8 @@ const struct cs_etm_span *cs_etm_stream__next_record(struct cs_etm_stream *strea
 void cs_etm_stream__finish(struct cs_etm_stream *stream);
 
 /* The stream takes over the fragment's copy, unless it returns -ENOMEM. */
-int cs_etm_stream__add_fragment(struct cs_etm_stream *stream, const struct cs_etm_fragment *fragment);
+int cs_etm_stream__add_fragment(struct cs_etm_stream *stream,
+				const struct cs_etm_fragment *fragment);
 
 static inline const struct cs_etm_fragment *
 cs_etm_stream__fragment(const struct cs_etm_stream *stream, size_t nr)

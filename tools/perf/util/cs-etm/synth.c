@@ -91,7 +91,8 @@ int cs_etm_synth__init(struct cs_etm_synth *synth, struct cs_etm_shared *shared,
 		.event = malloc(PERF_SAMPLE_MAX_SIZE),
 		.branch_stack = zalloc(sizeof(struct branch_stack) +
 				       (opts->last_branch_sz + 1) * sizeof(struct branch_entry)),
-		.chain = zalloc(sizeof(struct ip_callchain) + (opts->callchain_sz + 1) * sizeof(u64)),
+		.chain = zalloc(sizeof(struct ip_callchain) +
+				(opts->callchain_sz + 1) * sizeof(u64)),
 	};
 	if (!synth->event || !synth->branch_stack || !synth->chain)
 		return -ENOMEM;
@@ -117,7 +118,8 @@ void cs_etm_synth__exit(struct cs_etm_synth *synth)
 
 int cs_etm_synth__inject(struct cs_etm_synth *synth, struct cs_etm_event *event)
 {
-	synth->event->header.size = perf_event__sample_event_size(&event->sample, event->sample_type, 0);
+	synth->event->header.size = perf_event__sample_event_size(&event->sample,
+								  event->sample_type, 0);
 	return perf_event__synthesize_sample(synth->event, event->sample_type, 0, &event->sample);
 }
 
@@ -230,9 +232,9 @@ static bool follows_svc(struct cs_etm_synth *synth, const struct cs_etm_range *r
 static void update_stack(struct cs_etm_track *track, struct cs_etm_synth *synth, u64 to)
 {
 	if (track->stack_flags)
-		thread_stack__event(track->thread, track->cpu, track->stack_flags, track->stack_return,
-				    to, /*insn_len=*/0, synth->trace_nr, /*callstack=*/true,
-				    /*br_stack_sz=*/0, /*mispred_all=*/false);
+		thread_stack__event(track->thread, track->cpu, track->stack_flags,
+				    track->stack_return, to, /*insn_len=*/0, synth->trace_nr,
+				    /*callstack=*/true, /*br_stack_sz=*/0, /*mispred_all=*/false);
 	track->stack_flags = 0;
 }
 
@@ -381,13 +383,13 @@ void cs_etm_track__exception(struct cs_etm_track *track, struct cs_etm_synth *sy
 	}
 }
 
-void cs_etm_track__exception_return(struct cs_etm_track *track)
+void cs_etm_track__exception_return(struct cs_etm_track *track, const struct cs_etm_synth *synth)
 {
 	if (track->state != CS_ETM_TRACK_RANGE)
 		return;
 
 	track->flags = FLAGS_EXCEPTION_RETURN;
 	track->taken = true;
-	if (track->stack_return)
+	if (synth->has_stacks)
 		track->stack_flags = PERF_IP_FLAG_RETURN;
 }

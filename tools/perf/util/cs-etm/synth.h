@@ -76,12 +76,13 @@ void cs_etm_track__exit(struct cs_etm_track *track);
 /* Those with a result return 0, or the error of a sample that could not be delivered. */
 
 int cs_etm_track__discontinuity(struct cs_etm_track *track, struct cs_etm_synth *synth, int cpu);
-int cs_etm_track__context(struct cs_etm_track *track, struct cs_etm_synth *synth, int el, pid_t tid);
+int cs_etm_track__context(struct cs_etm_track *track, struct cs_etm_synth *synth, int el,
+			  pid_t tid);
 /* Looks the thread up again, after records that may have replaced it. */
 int cs_etm_track__refresh(struct cs_etm_track *track);
 void cs_etm_track__exception(struct cs_etm_track *track, struct cs_etm_synth *synth,
 			     enum cs_etm_exception kind, u64 return_address);
-void cs_etm_track__exception_return(struct cs_etm_track *track);
+void cs_etm_track__exception_return(struct cs_etm_track *track, const struct cs_etm_synth *synth);
 /* Gives the branches since the last instruction sample one of their own. */
 int cs_etm_track__flush_stack(struct cs_etm_track *track, struct cs_etm_synth *synth);
 
@@ -107,7 +108,9 @@ static __always_inline int cs_etm_track__deliver(const struct cs_etm_track *trac
 	synth->event->header.misc = sample->cpumode;
 
 	err = unlikely(synth->opts->inject) ? cs_etm_synth__inject(synth, event) : 0;
-	err = err ?: evsel_cache__deliver(&synth->evsels, synth->shared->session, synth->event, sample);
+	if (likely(!err))
+		err = evsel_cache__deliver(&synth->evsels, synth->shared->session, synth->event,
+					   sample);
 	return unlikely(err) ? cs_etm_synth__fail(err) : 0;
 }
 
@@ -129,7 +132,8 @@ static __always_inline int cs_etm_track__branch(const struct cs_etm_track *track
 		sample->branch_stack = synth->branch_stack;
 		sample->branch_stack->nr = 1;
 		sample->branch_stack->hw_idx = -1ULL;
-		sample->branch_stack->entries[0] = (struct branch_entry){ .from = track->ip, .to = to };
+		sample->branch_stack->entries[0] = (struct branch_entry){ .from = track->ip,
+									  .to = to };
 	}
 	return cs_etm_track__deliver(track, synth, &synth->branches);
 }
@@ -154,7 +158,8 @@ static __always_inline void cs_etm_track__add_to_ring(struct cs_etm_track *track
 	track->ring_nr += track->ring_nr < size;
 }
 
-static __always_inline int cs_etm_track__range(struct cs_etm_track *track, struct cs_etm_synth *synth,
+static __always_inline int cs_etm_track__range(struct cs_etm_track *track,
+					       struct cs_etm_synth *synth,
 					       const struct cs_etm_range *range)
 {
 	int err = 0;
@@ -164,7 +169,8 @@ static __always_inline int cs_etm_track__range(struct cs_etm_track *track, struc
 
 	track->nr_insns += range->nr_insns;
 	if (unlikely(track->nr_insns >= synth->period || track->state != CS_ETM_TRACK_RANGE ||
-		     track->flags & PERF_IP_FLAG_INTERRUPT || track->stack_flags || track->has_ended)) {
+		     track->flags & PERF_IP_FLAG_INTERRUPT || track->stack_flags ||
+		     track->has_ended)) {
 		/* The copy lets the compiler keep the caller's range in registers. */
 		const struct cs_etm_range copy = *range;
 

@@ -27,7 +27,10 @@ int cs_etm_turns__init(struct cs_etm_turns *turns, struct cs_etm_changes *change
 		       const struct cs_etm_ids *ids, bool has_times)
 {
 	*turns = (struct cs_etm_turns){
-		.changes = changes, .ids = ids, .has_times = has_times, .owners = ptr_hashmap__new(),
+		.changes = changes,
+		.ids = ids,
+		.has_times = has_times,
+		.owners = ptr_hashmap__new(),
 	};
 	return turns->owners ? 0 : -ENOMEM;
 }
@@ -85,7 +88,7 @@ static int start_turn(struct cs_etm_turns *turns, struct owner *owner, pid_t tid
 	owner->since = min(owner->since, nr);
 
 	/* Only a thread's first turn after each barrier says anything. */
-	for (size_t i = owner->nr_turns; i-- && owner->turns[i].changes >= min(barrier, changes); ) {
+	for (size_t i = owner->nr_turns; i-- && owner->turns[i].changes >= min(barrier, changes);) {
 		if (owner->turns[i].tid == tid)
 			return 0;
 	}
@@ -199,7 +202,8 @@ static int note_own_barrier(struct cs_etm_turns *turns)
 }
 
 int cs_etm_turns__add(struct cs_etm_turns *turns, const union perf_event *event,
-		      const struct perf_sample *sample, int cpu, u64 nr, struct cs_etm_bounds *bounds)
+		      const struct perf_sample *sample, int cpu, u64 nr,
+		      struct cs_etm_bounds *bounds)
 {
 	u32 type = event->header.type;
 	bool is_switch = type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE;

@@ -19,7 +19,7 @@ struct cs_etm_turns {
 	const struct cs_etm_ids	*ids;
 	bool			has_times, has_begun;
 	u32			floor;		/* the changes before tracing began */
-	u32			rounds[2];	/* those before the last round, and before this one */
+	u32			rounds[2];	/* those before the last round and this one */
 	struct hashmap		*owners;	/* by CPU, or else by thread */
 	struct arena		arena;
 };
@@ -30,7 +30,8 @@ void cs_etm_turns__exit(struct cs_etm_turns *turns);
 
 /* Takes any record, after @changes has had it. It fills in @bounds for an AUX record. */
 int cs_etm_turns__add(struct cs_etm_turns *turns, const union perf_event *event,
-		      const struct perf_sample *sample, int cpu, u64 nr, struct cs_etm_bounds *bounds);
+		      const struct perf_sample *sample, int cpu, u64 nr,
+		      struct cs_etm_bounds *bounds);
 
 void cs_etm_turns__end_round(struct cs_etm_turns *turns);
 

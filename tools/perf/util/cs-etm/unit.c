@@ -9,7 +9,8 @@
 #define EXCEPTION_FLAGS \
 	(PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_CALL | PERF_IP_FLAG_ASYNC | PERF_IP_FLAG_INTERRUPT)
 
-void cs_etm_output__record(struct cs_etm_output *output, u64 value, const void *payload, size_t size)
+void cs_etm_output__record(struct cs_etm_output *output, u64 value, const void *payload,
+			   size_t size)
 {
 	void *to;
 
@@ -55,7 +56,8 @@ static void add_task(struct cs_etm_unit *unit)
 {
 	u64 task = (u64)unit->place.view.pid << 32 | (u32)unit->place.tid;
 
-	itrace_stream__add(unit->output->stream, itrace_item__with_detail(ITRACE_ITEM_TASK, 0, task));
+	itrace_stream__add(unit->output->stream,
+			   itrace_item__with_detail(ITRACE_ITEM_TASK, 0, task));
 }
 
 void cs_etm_unit__select(struct cs_etm_unit *unit)
@@ -101,7 +103,8 @@ bool cs_etm_unit__find_code(struct cs_etm_unit *unit, u64 addr, const struct cs_
 	struct cs_etm_place *place = &unit->place;
 	const struct itrace_mapping *mapping = unit->mapping;
 
-	if (!itrace_mapping__has(mapping, addr) && !cs_etm_shared__is_guest(output->shared, unit->el)) {
+	if (!itrace_mapping__has(mapping, addr) &&
+	    !cs_etm_shared__is_guest(output->shared, unit->el)) {
 		cs_etm_place__set_thread(place, place->tid);
 		if (addr < output->shared->kernel_start &&
 		    !cs_etm_place__enter(place, addr, ahead, output->is_main))
@@ -141,7 +144,8 @@ static void add_run(struct cs_etm_output *output, const struct itrace_block *blo
 	struct itrace_run *run = itrace_runs__single(output->stream->runs, block, taken);
 
 	if (run)
-		itrace_stream__add(output->stream, itrace_item__with_pointer(ITRACE_ITEM_RUN, run, to));
+		itrace_stream__add(output->stream,
+				   itrace_item__with_pointer(ITRACE_ITEM_RUN, run, to));
 	output->has_failed |= !run;
 	output->addr = to;
 }
@@ -165,8 +169,8 @@ void cs_etm_unit__arrive(struct cs_etm_unit *unit, u64 addr)
 	if (open->block)
 		add_run(output, open->block, /*taken=*/true, addr);
 	else
-		itrace_stream__add(output->stream,
-				   itrace_item__with_detail(ITRACE_ITEM_BRANCH, EXCEPTION_FLAGS, addr));
+		itrace_stream__add(output->stream, itrace_item__with_detail(ITRACE_ITEM_BRANCH,
+									    EXCEPTION_FLAGS, addr));
 	output->addr = addr;
 	go_to(output, mapping, addr);
 	unit->open = (struct cs_etm_open_branch){};
@@ -248,16 +252,18 @@ void cs_etm_unit__block(struct cs_etm_unit *unit, const struct itrace_block *blo
 	add_block(unit, block, taken);
 }
 
-static void add_part(struct cs_etm_unit *unit, const struct itrace_block *block, u64 start, u64 size)
+static void add_part(struct cs_etm_unit *unit, const struct itrace_block *block, u64 start,
+		     u64 size)
 {
 	cs_etm_unit__go_to(unit, start);
-	itrace_stream__add(unit->output->stream,
-			   itrace_item__with_pointer(ITRACE_ITEM_PART, block, size / A64_INSN_SIZE));
+	itrace_stream__add(unit->output->stream, itrace_item__with_pointer(ITRACE_ITEM_PART, block,
+									   size / A64_INSN_SIZE));
 	unit->output->addr += size;
 }
 
 /* Returns true if the last instruction of @block is the one that @range ends with. */
-static bool ends_range(const struct itrace_block *block, u64 start, const struct cs_etm_range *range)
+static bool ends_range(const struct itrace_block *block, u64 start,
+		       const struct cs_etm_range *range)
 {
 	if (start + block->size != range->end || block->end == ITRACE_END_NONE ||
 	    block->end == ITRACE_END_BAD)
@@ -328,7 +334,8 @@ void cs_etm_unit__no_code(struct cs_etm_unit *unit, u64 addr, u32 index)
 
 void cs_etm_unit__exception(struct cs_etm_unit *unit, u32 number, u64 return_address)
 {
-	enum cs_etm_exception kind = cs_etm_protocol__exception(unit->source->unit->metadata, number);
+	enum cs_etm_exception kind = cs_etm_protocol__exception(unit->source->unit->metadata,
+								number);
 	const struct itrace_mapping *mapping = unit->mapping;
 	struct cs_etm_output *output = unit->output;
 	bool is_call = kind == CS_ETM_EXCEPTION_CALL || kind == CS_ETM_EXCEPTION_SYSCALL;
@@ -338,7 +345,8 @@ void cs_etm_unit__exception(struct cs_etm_unit *unit, u32 number, u64 return_add
 		cs_etm_unit__arrive(unit, return_address);
 	if (!output->shared->makes_samples && !unit->open.block && !unit->lacks_code &&
 	    itrace_mapping__has(mapping, return_address))
-		unit->open = (struct cs_etm_open_branch){ .mapping = mapping, .addr = return_address };
+		unit->open = (struct cs_etm_open_branch){ .mapping = mapping,
+							  .addr = return_address };
 	if (output->shared->is_user_only)
 		cs_etm_unit__arrive(unit, 0);
 

@@ -36,12 +36,12 @@ struct cs_etm_unit {
 	/* A counter needs the target of a branch, so that is added only when the trace has it. */
 	struct cs_etm_open_branch {
 		const struct itrace_mapping	*mapping;	/* NULL if there is none */
-		const struct itrace_block	*block;		/* NULL for an interrupt or a fault */
+		const struct itrace_block	*block;		/* NULL for an exception */
 		u64				addr;
 		u64				target;		/* if the trace ends there */
 	}				open;
 
-	/* Its bytes up to the end of the current segment. An index is the low half of such a count. */
+	/* Its bytes up to the current segment's end. An index is the low half of such a count. */
 	u64				nr_bytes;
 	bool				lacks_code;
 	u32				lacks_from;
@@ -64,7 +64,8 @@ static inline bool cs_etm_output__is_overfull(const struct cs_etm_output *output
 }
 
 /* Adds a record and @size bytes of @payload, if the stream is for samples. */
-void cs_etm_output__record(struct cs_etm_output *output, u64 value, const void *payload, size_t size);
+void cs_etm_output__record(struct cs_etm_output *output, u64 value, const void *payload,
+			   size_t size);
 void cs_etm_output__gap(struct cs_etm_output *output, u64 addr);
 
 void cs_etm_unit__init(struct cs_etm_unit *unit, struct cs_etm_output *output,

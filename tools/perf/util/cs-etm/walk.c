@@ -106,7 +106,8 @@ static __always_inline bool run_atoms(struct cursor *c, struct etm_walker *walke
 		struct itrace_run_entry *entry;
 		u64 to = 0;
 
-		entry = itrace_runs__find(c->runs, c->memory, c->mapping->region, c->link, bits, nr);
+		entry = itrace_runs__find(c->runs, c->memory, c->mapping->region, c->link, bits,
+					  nr);
 		if (likely(entry->exit == ITRACE_EXIT_DIRECT)) {
 			to = address_of(c, entry->next);
 			bits <<= entry->nr_bits;
@@ -148,7 +149,8 @@ static __always_inline bool run_timestamp(struct cursor *c, struct etm_walker *w
 		if (i == 2)
 			return false;
 	}
-	if (unlikely(byte & 0x80 || next > c->end || c->has_time || time >= unit->place.next_timestamp))
+	if (unlikely(byte & 0x80 || next > c->end || c->has_time ||
+		     time >= unit->place.next_timestamp))
 		return false;
 
 	walker->parser.timestamp = time;
@@ -277,8 +279,9 @@ static bool can_run(const struct etm_walker *walker, const struct cs_etm_unit *u
 	if (walker->pc_state != ETM_PC_KNOWN || !itrace_mapping__has(unit->mapping, walker->pc) ||
 	    walker->nr_due || parser->size || unit->lacks_code || unit->open.mapping)
 		return false;
-	if (walker->nr_held && (walker->nr_held > 1 || walker->held[0].type != ETM_PACKET_TIMESTAMP ||
-				walker->held[0].value >= unit->place.next_timestamp))
+	if (walker->nr_held &&
+	    (walker->nr_held > 1 || walker->held[0].type != ETM_PACKET_TIMESTAMP ||
+	     walker->held[0].value >= unit->place.next_timestamp))
 		return false;
 	return walker->has_context && parser->nr_addresses &&
 	       (parser->has_marker || !parser->config.timestamp_markers);
@@ -534,7 +537,8 @@ static bool take_return_address(struct etm_walker *walker, struct cs_etm_unit *u
 }
 
 /* Returns false if only OpenCSD can take @packet. */
-static bool take(struct etm_walker *walker, struct cs_etm_unit *unit, const struct etm_packet *packet)
+static bool take(struct etm_walker *walker, struct cs_etm_unit *unit,
+		 const struct etm_packet *packet)
 {
 	if (packet->type == ETM_PACKET_UNSUPPORTED)
 		return false;

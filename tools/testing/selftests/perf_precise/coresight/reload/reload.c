@@ -2,18 +2,22 @@
 /*
  * Usage: reload LIBRARY... -- PROGRAM [ARGUMENT...]
  * Load each library of plugin.c, call it, print its address and unload it. Then
- * take the name "renamed", and execute the program.
+ * take the name "renamed", and execute the program from the handler of a signal.
  */
 #include <dlfcn.h>
 #include <err.h>
 #include <link.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #define CALLS	100
+
+static char **program;
 
 static void use(const char *path)
 {
@@ -28,6 +32,12 @@ static void use(const char *path)
 	dlclose(library);
 }
 
+static void execute(int signal)
+{
+	execvp(*program, program);
+	err(1, "%s, after signal %d", *program, signal);
+}
+
 int main(int argc, char **argv)
 {
 	int i;
@@ -38,6 +48,10 @@ int main(int argc, char **argv)
 		errx(2, "usage: reload LIBRARY... -- PROGRAM [ARGUMENT...]");
 
 	prctl(PR_SET_NAME, "renamed");
-	execvp(argv[i + 1], argv + i + 1);
-	err(1, "%s", argv[i + 1]);
+
+	/* Like an exec, this call does not return, and the code does not show its number. */
+	program = argv + i + 1;
+	signal(SIGUSR1, execute);
+	syscall(SYS_kill, getpid(), SIGUSR1);
+	err(1, "kill");
 }
