@@ -9,7 +9,8 @@
 . "$(dirname "$0")/common.sh"
 
 walk timed 1 20000
-walk thread 1 20000 per-thread
+# The bar advances by windows of 16 KiB, and this trace needs several.
+walk thread 1 60000 per-thread
 for ((i = 0; i < 20; i++)); do
 	printf 'pebs 0 1 %x\nstop 0\nsideband 0\ntrace 0\nround 0\n' $((0x400000 + i))
 done | cat <(echo 'id 0 0 0') - | pebs_pt_builder | stock-perf inject -i - -o pt.data

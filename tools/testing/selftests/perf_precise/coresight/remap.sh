@@ -34,6 +34,8 @@ injects_names() {
 turns=("$ids; start 0; run 0 7 3 20; stop 0 7; $map copy; start 1; run 1 7 5 20; stop 1 7"
        "exec next; $map loop; start 0; run 0 7 3 20; stop 0 7; exit")
 for kind in '' trbe other-clock timestamp=0 per-thread; do
+	# Stock refuses that recording before it decodes anything.
+	[[ -z ${STOCK:-} || $kind != trbe ]] || continue
 	reads='read 0; read 1'
 	[ "$kind" != per-thread ] || reads='read 0'
 	check_fix "${kind:-timestamps}: a buffer between the changes" stock="^got: |$misses_lines" \
