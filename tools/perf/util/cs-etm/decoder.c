@@ -14,7 +14,7 @@
 /* The kernel asks for an A-Sync packet every 4096 bytes, and an address follows it. */
 #define WARM_UP		(6 << 10)
 #define OWN_ITEMS	1024
-#define GO_ON		-1
+#define GO_ON		(-1)
 
 /* All that is known of a trace unit since its last reset. */
 struct member {
@@ -498,7 +498,7 @@ int cs_etm_trace__init(struct cs_etm_trace *trace, struct cs_etm_shared *shared,
 		trace->queue = itrace_engine__add_queue(shared->engine, &decoder->base, trace,
 							nr_chunks);
 	if (trace->queue)
-		return 0;
+		return 0; /* NOLINT(clang-analyzer-unix.Malloc): the queue owns the decoder */
 
 	trace->decoder = &decoder->base;
 	if (!shared->engine)

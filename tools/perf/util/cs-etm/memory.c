@@ -17,13 +17,6 @@
 
 #define NR_PAGES	127
 
-/* Users search for this message, so it is the one that perf has always had. */
-static const char missing_dso[] =
-	"CS ETM Trace: Missing DSO. Use 'perf archive' or debuginfod to export data "
-	"from the traced system.\n"
-	"              Enable CONFIG_PROC_KCORE or use option '-k /path/to/vmlinux' "
-	"for kernel symbols.\n";
-
 struct cs_etm_page {
 	u64	code_addr;
 	u32	version, size;
@@ -133,7 +126,7 @@ bool cs_etm_memory__is_entry(const struct itrace_mapping *mapping, u64 addr)
 
 	file = mapping->region->file;
 	if (itrace_file__read(file, 0, &header, sizeof(header)) != sizeof(header) ||
-	    memcmp(header.e_ident, ELFMAG, SELFMAG) || header.e_ident[EI_CLASS] != ELFCLASS64)
+	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64)
 		return false;
 
 	entry = le64toh(header.e_entry);
@@ -162,7 +155,10 @@ void cs_etm_memory__report(struct cs_etm_shared *shared, const struct itrace_map
 	if (dso__auxtrace_warned(dso))
 		return;
 
-	ui__warning_once("%s", missing_dso);
+	/* Users search for this message, so it is the one that perf has always had. */
+	ui__warning_once("%s",
+			 "CS ETM Trace: Missing DSO. Use 'perf archive' or debuginfod to export data from the traced system.\n"
+			 "              Enable CONFIG_PROC_KCORE or use option '-k /path/to/vmlinux' for kernel symbols.\n");
 	pr_err("CS ETM Trace: Debug data not found for address %#" PRIx64 " in %s\n", addr,
 	       dso__long_name(dso));
 	dso__set_auxtrace_warned(dso);

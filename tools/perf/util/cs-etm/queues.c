@@ -68,7 +68,7 @@ static bool survey_units(struct cs_etm_shared *shared, const struct cs_etm_ids *
 /* Only a 32-bit kernel has to be loaded to tell where it starts. */
 static u64 find_kernel_start(struct perf_session *session)
 {
-	if (strcmp(perf_env__arch(&session->header.env), "arm"))
+	if (strcmp(perf_env__arch(&session->header.env), "arm") != 0)
 		return BIT_ULL(63);
 	return machine__kernel_start(&session->machines.host);
 }

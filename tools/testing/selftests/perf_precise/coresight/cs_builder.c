@@ -189,7 +189,8 @@ static void run(int cpu, unsigned int sink, uint8_t id, long branches)
 		left -= taken;
 		/* Where the last branch went is not in the trace. */
 		if (taken && left && branches > 0)
-			fprintf(expected, "%d %lx %lx\n", cpu, CODE_ADDRESS + block * BLOCK_SIZE + 4,
+			fprintf(expected, "%d %lx %lx\n", cpu,
+				CODE_ADDRESS + block * BLOCK_SIZE + 4,
 				CODE_ADDRESS + next * BLOCK_SIZE);
 		block = next;
 	}
@@ -378,7 +379,8 @@ static void map(uint64_t address, uint64_t size, const char *file)
 
 	if (kernel)
 		PUT(&body, uint64_t, pair(-1, 0), address, size, address);
-	else if (*file == '[' ? snprintf(path, sizeof(path), "%s", file) > 0 : !!realpath(file, path))
+	else if (*file == '[' ? snprintf(path, sizeof(path), "%s", file) > 0 :
+				!!realpath(file, path))
 		PUT(&body, uint64_t, pair(pid, tid), address, size, 0);
 	else
 		err(1, "%s", file);
@@ -389,7 +391,8 @@ static void map(uint64_t address, uint64_t size, const char *file)
 	if (kernel && options.zstd)
 		errx(2, "there is no kernel with zstd");
 	if (kernel)
-		data.data[start + offsetof(struct perf_event_header, misc)] = PERF_RECORD_MISC_KERNEL;
+		data.data[start + offsetof(struct perf_event_header, misc)] =
+			PERF_RECORD_MISC_KERNEL;
 }
 
 static void execute(const char *name)
