@@ -11,7 +11,8 @@
 walk timed 1 20000
 # The bar advances by windows of 16 KiB, and this trace needs several.
 walk thread 1 60000 per-thread
-for ((i = 0; i < 20; i++)); do
+# For Intel PT it advances by streams of decoded items, which hold many samples each.
+for ((i = 0; i < 20000; i++)); do
 	printf 'pebs 0 1 %x\nstop 0\nsideband 0\ntrace 0\nround 0\n' $((0x400000 + i))
 done | cat <(echo 'id 0 0 0') - | pebs_pt_builder | stock-perf inject -i - -o pt.data
 
