@@ -3,6 +3,10 @@
  * A library for reload.c. NAME is that of its inner function, and SHAPE chooses
  * its code. Two libraries of the same shape differ only in that name.
  */
+
+#ifndef SHAPE
+#define SHAPE 1
+#endif
 #include <stdint.h>
 
 static __attribute__((noipa)) uint64_t NAME(uint64_t value)

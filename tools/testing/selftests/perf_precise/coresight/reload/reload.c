@@ -34,15 +34,15 @@ static void use(const char *path)
 
 static void execute(int signal)
 {
-	execvp(*program, program);
-	err(1, "%s, after signal %d", *program, signal);
+	execvp(*program, program); /* NOLINT(bugprone-signal-handler): raised by main() */
+	err(1, "%s, after signal %d", *program, signal); /* NOLINT(bugprone-signal-handler) */
 }
 
 int main(int argc, char **argv)
 {
 	int i;
 
-	for (i = 1; i < argc && strcmp(argv[i], "--"); i++)
+	for (i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
 		use(argv[i]);
 	if (i + 1 >= argc)
 		errx(2, "usage: reload LIBRARY... -- PROGRAM [ARGUMENT...]");
