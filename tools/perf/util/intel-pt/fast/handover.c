@@ -201,7 +201,8 @@ u64 pt_handover__next_ip(const struct intel_pt_decoder *decoder)
 		       decoder->pkt_state == INTEL_PT_STATE_NO_IP ||
 		       decoder->pkt_state == INTEL_PT_STATE_ERR_RESYNC;
 
-	return decoder->branch_enable && decoder->pge && !is_lost ? decoder->ip : 0;
+	/* After damage, the decoder may follow packets though it has not seen tracing begin. */
+	return decoder->branch_enable && !is_lost ? decoder->ip : 0;
 }
 
 size_t pt_handover__bytes_left(const struct intel_pt_decoder *decoder)
