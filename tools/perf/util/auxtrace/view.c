@@ -71,6 +71,20 @@ void itrace_view__of_cpu(struct itrace_view *view, int cpu, u64 time)
 	view->until = min(view->until, until);
 }
 
+void itrace_view__until_switch_in(struct itrace_view *view, int cpu, u64 time)
+{
+	const struct itrace_history *tasks = itrace_histories__find(view->timeline->cpus, cpu);
+	u64 until = ITRACE_END_OF_TIME;
+	const struct itrace_change *last = itrace_history__at(tasks, time, &until);
+
+	if (!last || !last->is_switch_out) {
+		itrace_view__of_cpu(view, cpu, time);
+		return;
+	}
+	itrace_view__of_thread(view, view->tid, time);
+	view->until = min(view->until, until);
+}
+
 u64 itrace_view__pending_switch(const struct itrace_view *view, int cpu, u64 time)
 {
 	const struct itrace_history *tasks = itrace_histories__find(view->timeline->cpus, cpu);

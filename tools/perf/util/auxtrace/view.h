@@ -36,6 +36,9 @@ void itrace_view__of_process(struct itrace_view *view, pid_t pid, u64 time);
 void itrace_view__of_thread(struct itrace_view *view, pid_t tid, u64 time);
 void itrace_view__of_cpu(struct itrace_view *view, int cpu, u64 time);
 
+/* Like itrace_view__of_cpu(), but keeps the thread while it has only been switched out. */
+void itrace_view__until_switch_in(struct itrace_view *view, int cpu, u64 time);
+
 /*
  * For a trace that has reached the kernel's task switch on @cpu at about @time:
  * returns the time of that switch's record if it is later, or else 0.

@@ -11,6 +11,15 @@
 /* The result of looking for a block that only the session can tell about. */
 #define ASK_SESSION	1
 
+/* A time can be wrong, so intel-pt.c keeps a task past its record, up to the kernel's switch. */
+static bool waits_for_switch(const struct pt_code *code)
+{
+	const struct pt_shared *shared = code->source->shared;
+
+	return shared->makes_samples && shared->rules.stops[0] && !code->lost_switches &&
+	       code->is_tracing;
+}
+
 static void update_view(struct pt_code *code)
 {
 	const struct pt_source *source = code->source;
@@ -19,6 +28,8 @@ static void update_view(struct pt_code *code)
 
 	if (source->cpu == -1)
 		itrace_view__of_thread(&code->view, source->tid, time);
+	else if (waits_for_switch(code))
+		itrace_view__until_switch_in(&code->view, source->cpu, time);
 	else
 		itrace_view__of_cpu(&code->view, source->cpu, time);
 }
@@ -90,8 +101,10 @@ void pt_code__follow_step(struct pt_code *code, const struct intel_pt_state *sta
 	if (state->err) {
 		code->timestamp = state->est_timestamp;
 		if (shared->makes_samples && shared->rules.stops[0] &&
-		    state->from_ip >= kernel_start)
+		    state->from_ip >= kernel_start && !code->lost_switches) {
 			code->lost_switches = true;
+			update_view(code);
+		}
 		return;
 	}
 
@@ -109,8 +122,12 @@ void pt_code__follow_step(struct pt_code *code, const struct intel_pt_state *sta
 						       code->view_time);
 
 		code->timestamp = time ?: code->timestamp;
-		move_view(code, time);
+		code->view_time = max(code->view_time, time);
+		code->is_tracing = false;
+		update_view(code);
 	}
+	if (state->type & INTEL_PT_BRANCH)
+		code->is_tracing = state->to_ip;
 }
 
 static void wake_workers(const struct pt_code *code)

@@ -26,6 +26,7 @@ struct pt_code {
 	u64			timestamp, view_time;
 	/* After an error in the kernel, intel-pt.c no longer waits for a switch's record. */
 	bool			lost_switches;
+	bool			is_tracing;	/* its last branch had a target */
 
 	u64			nr_records;	/* of the timeline, at a view without time */
 	struct itrace_view	view;

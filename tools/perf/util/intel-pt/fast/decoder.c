@@ -20,7 +20,7 @@ struct seam {
 	struct seam_key {
 		struct pt_seam_state	decoder;
 		u64			position, timestamp, view_time;
-		u64			lost_switches, is_in_flow;
+		u64			lost_switches, is_in_flow, is_tracing, tid;
 	} key;
 	struct pt_totals	totals;
 };
@@ -238,6 +238,8 @@ static void describe_seam(const struct pt_decoder *decoder, struct seam *seam)
 	seam->key.timestamp = decoder->code.timestamp;
 	seam->key.view_time = decoder->code.view_time;
 	seam->key.lost_switches = decoder->code.lost_switches;
+	seam->key.is_tracing = decoder->code.is_tracing;
+	seam->key.tid = decoder->code.view.tid;
 	seam->key.is_in_flow = decoder->is_in_flow;
 	pt_handover__seam_state(decoder->ordinary, &seam->key.decoder);
 	seam->totals = pt_handover__totals(decoder->ordinary);
