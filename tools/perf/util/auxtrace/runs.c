@@ -5,6 +5,7 @@
 #include <linux/kernel.h>
 
 #include "util/event.h"
+#include "util/alloc/out-of-memory.h"
 #include "ptr-hashmap.h"
 #include "runs.h"
 
@@ -57,6 +58,8 @@ struct itrace_runs *itrace_runs__new(struct itrace_block_reader *reader,
 		.reader = reader,
 		.rules = rules,
 	};
+	if (runs->memory == MAP_FAILED)
+		out_of_memory(MEMORY_SIZE);
 	if (runs->memory == MAP_FAILED || !runs->table || !runs->singles) {
 		itrace_runs__delete(runs);
 		return NULL;
