@@ -129,7 +129,7 @@ is_fast() {
 	PERF_CONFIG=threads-$many.config run verbose "$PERF" "${@:2}" -v ||
 		{ [ -n "${may_refuse:-}" ]; return; }
 	# Damage can leave no instruction in a range of time.
-	! grep -qx 'fast path: intel_pt: 0 of 0 instructions' verbose.err || [[ $* != *--time* ]] || return 0
+	[[ -s verbose.out || $* != *--time* ]] || return 0
 	for part in intel_pt script report; do
 		[[ $1 == *${part:0:1}* ]] || continue
 		fast=$(fast_count $part verbose.err) all=$(all_count $part verbose.err)
@@ -156,7 +156,7 @@ check_modes() {
 		[ "$set" = main ] || ((step && number % step == first % step)) || continue
 		if ! [[ $needs =~ ^[$has-]+$ ]]; then
 			skip "$1: $command" 'the recording has no timestamps or no CPU numbers'
-		elif [[ $PERF == ?san-perf && $command == report*=i100ig ]]; then
+		elif [[ $PERF == ?san-perf && $command =~ ^report.*=i[0-9]+ig ]]; then
 			skip "$1: $command" "stock sorts call chains by pointers, which a sanitizer moves"
 		else
 			eval "check \"\$1: \$command\" fast_and_as_stock $fast $command"
