@@ -8,6 +8,9 @@ here=$(dirname "$0")
 # shellcheck source=tools/testing/selftests/perf_precise/lib/tap.sh
 . "$here/../lib/tap.sh"
 
+# In the home that tests share, stock's inject files this machine's kernel under a guest's ID.
+export HOME=$PWD
+
 if [ "$1" = own ]; then
 	mkdir own && (cd own && "$here/record.sh" timer dwarf stat sched kmem kwork timechart syscalls \
 		ibs ibs-mem pebs pt lbr pebs-via-pt coresight spe twins group kvm lock idle empty \
