@@ -4,6 +4,8 @@
  * as for a pipe, must be the same as those of the ordinary decoder alone.
  */
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -283,12 +285,31 @@ static void decode(struct run *run, struct input input, bool use_fast_path)
 	delete_session(session);
 }
 
+static void print_results(const char *name, const struct run *run)
+{
+	for (size_t i = 0; i < run->nr_results; i++) {
+		const struct result *result = &run->results[i];
+
+		printf("%s %zu: kind %" PRIu64 ", %#" PRIx64 " to %#" PRIx64 ", time %" PRIu64
+		       ", period %" PRIu64 ", %" PRIu64 " cycles\n",
+		       name, i, result->kind, result->from, result->to, result->time,
+		       result->period, result->cycles);
+	}
+	fflush(stdout);
+}
+
 void fuzz(struct input input)
 {
 	static struct run plain, fast;
+	bool are_equal;
 
 	decode(&plain, input, false);
 	decode(&fast, input, true);
-	require(fast.nr_results == plain.nr_results);
-	require(!memcmp(fast.results, plain.results, plain.nr_results * sizeof(*plain.results)));
+	are_equal = fast.nr_results == plain.nr_results &&
+		    !memcmp(fast.results, plain.results, plain.nr_results * sizeof(*plain.results));
+	if (!are_equal) {
+		print_results("plain", &plain);
+		print_results("fast", &fast);
+	}
+	require(are_equal);
 }

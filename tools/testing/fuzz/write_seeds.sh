@@ -45,7 +45,12 @@ pt_fast)
 		seed $options $options "$code" "$(repeat 8 'fe 0b de 59 01 02a3ffffffffff01 13')" \
 			026384 0401020304 0233 5902 5903 "$(repeat 4 '06 2d0000')" \
 			13 026384 0401020304 0c05060708 02b3 3d0000 "$(repeat 20 00)"
-	done ;;
+	done
+	# A TIP of a reserved form is a bad packet, so the call before its branch is not reached.
+	seed reserved-tip 0100 "$code" fe 06 ed "$(repeat 30 00)"
+	# So many cycles that the time is beyond 64 bits.
+	seed endless-cycles 0100 "$code" fe 5901 02030100 fe "$(repeat 8 ff)" fe fefe \
+		0bfefe 0bfe "$(repeat 30 00)" ;;
 recovery)
 	for options in '' --unfinished --pipe --trace '--unfinished --trace' '--pipe --trace' \
 		'--zstd 81' '--zstd 83 --pipe' '--unknown --attr-size 144' '--deferred --unused'; do

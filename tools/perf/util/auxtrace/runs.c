@@ -207,13 +207,14 @@ static bool is_unconditional(const struct itrace_block *block)
 static bool may_be_endless(const struct draft *draft, const struct itrace_block *block)
 {
 	for (int i = 0; i < ITRACE_RUN_BLOCKS; i++) {
-		u64 offset = itrace_block__successor(block, /*taken=*/true);
+		u64 offset = itrace_block__successor(block, block->end != ITRACE_END_NONE);
 
 		if (offset >= draft->region->size)
 			return false;
 
 		block = find_block(draft, offset);
-		if (!block || !is_unconditional(block))
+		if (!block || !(is_unconditional(block) || block->end == ITRACE_END_NONE ||
+				block->end == ITRACE_END_SPECIAL))
 			return false;
 	}
 	return true;

@@ -54,10 +54,11 @@ static __always_inline const u8 *pt_clock__take_cyc(struct pt_clock *clock, cons
 {
 	u32 cycles;
 	int length = pt_packet__read_cyc(at, &cycles);
-	double ratio;
-	u64 timestamp;
+	double ratio = clock->have_calc_cyc_to_tsc ? clock->calc_cyc_to_tsc : clock->cbr_cyc_to_tsc;
+	double time = clock->cyc_ref_timestamp + (clock->cycle_cnt + cycles) * ratio;
 
-	if (unlikely(!length || !clock->have_cyc))
+	/* Only a damaged trace has a time that does not fit. */
+	if (unlikely(!length || !clock->have_cyc || !(time < 0x1p63)))
 		return NULL;
 
 	clock->cycle_cnt += cycles;
@@ -68,9 +69,8 @@ static __always_inline const u8 *pt_clock__take_cyc(struct pt_clock *clock, cons
 	*has_time = clock->cyc_ref_timestamp &&
 		    (clock->have_calc_cyc_to_tsc || clock->cbr_cyc_to_tsc);
 	if (likely(*has_time)) {
-		ratio = clock->have_calc_cyc_to_tsc ? clock->calc_cyc_to_tsc :
-						      clock->cbr_cyc_to_tsc;
-		timestamp = clock->cyc_ref_timestamp + clock->cycle_cnt * ratio;
+		u64 timestamp = (s64)time;
+
 		clock->timestamp = timestamp > clock->timestamp ? timestamp : clock->timestamp;
 	}
 	return at + length;

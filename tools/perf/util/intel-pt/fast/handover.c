@@ -7,7 +7,7 @@
 
 #define MAX_BLIND_STEPS	4
 
-static_assert(PT_STACK_SIZE == INTEL_PT_BLK_SIZE);
+static_assert(PT_STACK_SIZE == INTEL_PT_BLK_SIZE, "the walker borrows a block of the stack");
 
 static bool has_period_1(const struct intel_pt_decoder *decoder)
 {

@@ -132,7 +132,7 @@ static __always_inline bool next_packet(struct pt_walk *walk, struct cursor *c)
 			read_short_tnt(header, &c->bits, &c->nr_bits);
 			return true;
 		}
-		if ((header & PT_IP_KIND) == PT_TIP) {
+		if (pt_packet__ip_bytes(header, PT_TIP)) {
 			pt_clock__see_packet(&walk->flow.clock, c->at);
 			return true;
 		}
