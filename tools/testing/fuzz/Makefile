@@ -47,6 +47,9 @@ $(OUT)/util/%.o: $(PERF)/util/%.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+# Its comparisons are those of the loops that read code, and tracing them takes half of the time.
+$(OUT)/pt_fast.o: CFLAGS += -fno-sanitize-coverage=trace-cmp
+
 # The decoder is stock's, which shifts and adds as it likes.
 $(OUT)/util/intel-pt-decoder/%.o: CFLAGS += -fno-sanitize=undefined
 
