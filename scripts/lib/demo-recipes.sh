@@ -16,7 +16,7 @@ build_demo_kernel() {
 # It has the browser and DWARF, for a closer look at the demo's recording.
 demo_perf_flags=(
 	DEBUG=1 'EXTRA_CFLAGS=-O0 -g0' WERROR=0 CORESIGHT= NO_AUXTRACE=1 NO_LIBTRACEEVENT=1
-	NO_LIBPERL=1 NO_LIBPYTHON=1 NO_LIBNUMA=1
+	NO_LIBPERL=1 NO_LIBPYTHON=1 NO_LIBNUMA=1 NO_LIBPROTOBUF_C=1
 )
 
 build_demo_perf() {

@@ -40,7 +40,7 @@ perf_flags=("${perf_settings[@]}" "${perf_omissions[@]}")
 whole_perf_flags=("${perf_settings[@]}" "${whole_perf_omissions[@]}")
 
 perf_features=(libelf dwarf libtraceevent libunwind libslang zstd libperl libpython libopencsd)
-whole_perf_features=(bpf bpf_skeletons debuginfod libcapstone libpfm4 libnuma lzma)
+whole_perf_features=(bpf bpf_skeletons debuginfod libcapstone libpfm4 libnuma lzma libprotobuf-c)
 
 # run_perf_make ROOT [VARIABLE=VALUE|TARGET...]
 # perf's libraries find no fixdep, and would take the name that ccache is told to ignore.
@@ -93,6 +93,7 @@ build_perf() {
 	make_perf "$1" perf-archive perf-iostat "$1/obj/perf/dlfilters/dlfilter-show-cycles.so"
 	require_features "$1" "${perf_features[@]}"
 	[ "$2" = stock-perf ] || require_library "$1" libiberty
+	[ "$2" = stock-perf ] || require_features "$1" libprotobuf-c
 	link_perf_prefix "$1"
 	mkdir -p "$build/bin"
 	ln -sfnr "$1/obj/perf/perf" "$build/bin/$2"

@@ -37,21 +37,11 @@
 
 static int ibs_record(int argc, const char **argv)
 {
-	struct ibs_record_args args;
-	const char **copy = NULL;
-	int err;
+	struct arguments args = {};
+	int err = ibs_record_args__make(&args, argc, argv, record_options) ?:
+		  arguments__run(&args, cmd_record);
 
-	err = ibs_record_args__init(&args, argc, argv, record_options);
-	if (!err) {
-		/*
-		 * cmd_record() reorders the array, and the original is needed to free the
-		 * strings.
-		 */
-		copy = memdup(args.argv, (args.argc + 1) * sizeof(*copy));
-		err = copy ? cmd_record(args.argc, copy) : -ENOMEM;
-	}
-	free(copy);
-	ibs_record_args__exit(&args);
+	arguments__exit(&args);
 	return err;
 }
 
@@ -115,8 +105,8 @@ static int apply_options(struct ibs_report *report, const struct report_options 
 		return -EINVAL;
 	}
 	report->writer.fp = stdout;
-	report->writer.format = opts->csv ? IBS_FORMAT_CSV :
-				opts->json ? IBS_FORMAT_JSON : IBS_FORMAT_TEXT;
+	report->writer.format = opts->csv ? TABLE_CSV :
+				opts->json ? TABLE_JSON : TABLE_TEXT;
 
 	if (report->width < 0) {
 		pr_err("--width takes a number of columns, or 0 for no limit.\n");
@@ -137,7 +127,7 @@ static int apply_options(struct ibs_report *report, const struct report_options 
 	}
 
 	report->browses = report->view == &ibs_view_rows && !opts->stdio &&
-			  report->writer.format == IBS_FORMAT_TEXT && isatty(STDOUT_FILENO);
+			  report->writer.format == TABLE_TEXT && isatty(STDOUT_FILENO);
 	return spelling__keep(report->function) ?: symbol__validate_sym_arguments();
 }
 
@@ -192,8 +182,8 @@ static int print_report(struct ibs_report *report)
 		setup_pager();
 		err = report->view->print(report);
 	}
-	if (report->writer.format != IBS_FORMAT_TEXT && report->writer.nr_columns)
-		ibs_writer__finish(&report->writer);
+	if (report->writer.format != TABLE_TEXT && report->writer.nr_columns)
+		table_writer__finish(&report->writer);
 	return err;
 }
 

@@ -217,7 +217,6 @@ static struct pt_fast *new_fast(struct run *run, struct perf_session *session,
 		.gaps = &gaps,
 		.branches.id = run->branches ? BRANCH : 0,
 		.instructions.id = INSTRUCTION,
-		.has_pebs = true,
 		.needs_session = "the trace comes from get_trace()",
 	}, decoder);
 	require(fast && !pt_fast__follow(fast, &mmap, &(struct perf_sample){}));

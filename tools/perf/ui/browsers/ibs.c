@@ -2,11 +2,9 @@
 /* The browser of perf ibs report. Its lines are those of --stdio, drawn as they are needed. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ttydefaults.h>
-#include <linux/zalloc.h>
 
 #include "ibs.h"
-#include "../browser.h"
+#include "table.h"
 #include "../keysyms.h"
 #include "../libslang.h"
 #include "../ui.h"
@@ -16,148 +14,6 @@
 #include "util/op-profile/report.h"
 
 #define MAX_COLUMNS	32
-#define MIN_ROWS	5
-
-/* A table on the screen: a fixed head that ends with the headings, and entries that scroll. */
-struct table {
-	struct ui_browser b;
-	void (*print_head)(struct table *table, FILE *fp);
-	/* Returns the entry's share, which gives it its colour. */
-	double (*print_entry)(struct table *table, size_t nr, FILE *fp);
-	char *head;
-};
-
-struct memstream {
-	FILE *fp;
-	char *string;
-	size_t size;
-};
-
-static bool memstream__open(struct memstream *text)
-{
-	text->fp = open_memstream(&text->string, &text->size);
-	return text->fp;
-}
-
-static char *memstream__close(struct memstream *text)
-{
-	if (fclose(text->fp))
-		zfree(&text->string);
-	return text->string;
-}
-
-/* Draw one line of a text, and return the start of the next. */
-static char *draw_line(struct ui_browser *b, char *line, int width)
-{
-	char *end = strchrnul(line, '\n'), saved = *end;
-
-	*end = '\0';
-	ui_browser__write_nstring(b, line, width);
-	*end = saved;
-	return end + !!saved;
-}
-
-static int count_lines(const char *text)
-{
-	int lines = 0;
-
-	for (; text && *text; text++)
-		lines += *text == '\n';
-	return lines;
-}
-
-static void table__fit(struct ui_browser *b)
-{
-	struct table *table = container_of(b, struct table, b);
-	struct memstream text = {};
-	int head_lines;
-
-	ui_browser__refresh_dimensions(b);
-	zfree(&table->head);
-	if (memstream__open(&text)) {
-		table->print_head(table, text.fp);
-		table->head = memstream__close(&text);
-	}
-
-	/* On a small screen, the head loses its first lines. */
-	head_lines = min(count_lines(table->head), max(b->height - MIN_ROWS, 1));
-	b->y += head_lines;
-	b->height = max(b->height - head_lines, 1);
-	b->rows = b->height;
-	if (b->index >= b->top_idx + b->rows)
-		b->top_idx = b->index - b->rows + 1;
-}
-
-static void table__draw_head(struct table *table)
-{
-	struct ui_browser *b = &table->b;
-	char *line = table->head;
-
-	for (int y = -count_lines(line); y < 0; y++) {
-		if (b->y + y < 1) {
-			line = strchr(line, '\n') + 1;
-			continue;
-		}
-		ui_browser__gotorc(b, y, 0);
-		ui_browser__set_color(b, y == -1 ? HE_COLORSET_ROOT : HE_COLORSET_NORMAL);
-		line = draw_line(b, line, b->width + 1);
-	}
-}
-
-static unsigned int table__draw(struct ui_browser *b)
-{
-	struct table *table = container_of(b, struct table, b);
-	unsigned int row;
-
-	table__draw_head(table);
-
-	for (row = 0; row < b->rows && b->top_idx + row < b->nr_entries; row++) {
-		struct memstream text = {};
-		double share;
-
-		if (!memstream__open(&text))
-			break;
-		share = table->print_entry(table, b->top_idx + row, text.fp);
-		if (!memstream__close(&text))
-			break;
-
-		ui_browser__gotorc(b, row, 0);
-		ui_browser__set_percent_color(b, share, ui_browser__is_current_entry(b, row));
-		draw_line(b, text.string, b->width);
-		free(text.string);
-	}
-	return row;
-}
-
-/* The entries are in an array, so the browser's own top_idx is all that is needed. */
-static void table__seek(struct ui_browser *b __maybe_unused, off_t offset __maybe_unused,
-			int whence __maybe_unused)
-{
-}
-
-static int table__run(struct table *table, const char *title, const char *help)
-{
-	int key;
-
-	/* The terminal may have changed its size while a dialog was open. */
-	ui__refresh_dimensions(/*force=*/false);
-
-	table->b.refresh_dimensions = table__fit;
-	table->b.refresh = table__draw;
-	table->b.seek = table__seek;
-	if (ui_browser__show(&table->b, title, "%s", help) < 0)
-		return K_ERROR;
-
-	key = ui_browser__run(&table->b, 0);
-	ui_browser__hide(&table->b);
-	zfree(&table->head);
-	return key;
-}
-
-static bool is_quit_key(int key)
-{
-	return key == 'q' || key == K_ESC || key == CTRL('c') || key < 0;
-}
 
 static double share_of(const struct ibs_stats *stats, const struct ibs_stats *total)
 {
@@ -229,7 +85,7 @@ static void browse_listing(struct listing_table *lt, const char *title, enum ibs
 		int key = table__run(&lt->table, title,
 				     "Go to the most: h samples, m mispredicts, l latency   ? help   q back");
 
-		if (is_quit_key(key) || key == K_LEFT)
+		if (table__is_quit_key(key) || key == K_LEFT)
 			return;
 		if (key == 'h')
 			go_to_worst(lt, IBS_C_ALL);
@@ -373,11 +229,7 @@ int ibs_report__browse(struct ibs_report *report)
 	if (!rt.profile)
 		return -ENODATA;
 
-	/* Take Ctrl-C as a key, and let Ctrl-Z stop us. */
-	SLang_reset_tty();
-	SLang_init_tty(0, 0, 0);
-	SLtty_set_suspend_state(true);
-
+	table__take_keys();
 	for (;;) {
 		char title[128];
 		int key;
@@ -387,7 +239,7 @@ int ibs_report__browse(struct ibs_report *report)
 		key = table__run(&rt.table, title,
 				 "Enter annotate   Left/Right/s sort   h summary   Tab op/fetch   ? help   q quit");
 
-		if (is_quit_key(key))
+		if (table__is_quit_key(key))
 			return 0;
 		if (key == K_ENTER || key == 'a')
 			open_listing(&rt);

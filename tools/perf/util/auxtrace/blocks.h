@@ -99,6 +99,17 @@ static inline const u8 *itrace_block__lengths(const struct itrace_block *block)
 	return block->bytes + block->size;
 }
 
+/* Returns the number of bytes in the first @nr_insns instructions. */
+static inline unsigned int itrace_block__size_of(const struct itrace_block *block,
+						 unsigned int nr_insns)
+{
+	unsigned int size = 0;
+
+	while (nr_insns--)
+		size += itrace_block__lengths(block)[nr_insns];
+	return size;
+}
+
 /* Returns where the last instruction starts, counted from the start of the block. */
 static inline unsigned int itrace_block__last(const struct itrace_block *block)
 {

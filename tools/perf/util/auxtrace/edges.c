@@ -209,12 +209,6 @@ static int grow_other_targets(struct worker_counts *worker)
 	return 0;
 }
 
-static struct itrace_location locate(const struct itrace_mapping *mapping, u64 addr)
-{
-	return (struct itrace_location){ mapping->region,
-					 addr - (mapping->region ? mapping->start : 0) };
-}
-
 static int add_first_target(struct worker_counts *worker, const struct target *target)
 {
 	if (worker->nr_first == worker->allocated) {
@@ -280,13 +274,26 @@ follow(struct cursor *cursor, const struct itrace_item *item, const struct itrac
 	return item;
 }
 
-static int count_part(struct counts *counts, struct cursor *cursor, const struct itrace_item *item)
+static struct itrace_location locate(const struct cursor *cursor)
 {
-	const struct itrace_block *block = itrace_item__pointer(item);
+	return itrace_mapping__locate(cursor->mapping, cursor->addr);
+}
 
-	for (u64 i = 0; i < item->value; i++)
-		cursor->addr += itrace_block__lengths(block)[i];
-	return add_rare(counts, &(struct rare_key){ .block = block, .nr_insns = item->value }, 1);
+static int add_part(struct counts *counts, const struct itrace_item *item)
+{
+	struct rare_key key = { .block = itrace_item__pointer(item), .nr_insns = item->value };
+
+	return add_rare(counts, &key, 1);
+}
+
+static int add_branch(struct counts *counts, const struct itrace_item *item,
+		      struct itrace_location from, struct itrace_location to)
+{
+	struct rare_key key = { .from = from, .to = to, .flags = itrace_item__detail(item) };
+
+	if (!(key.flags & (PERF_IP_FLAG_ASYNC | PERF_IP_FLAG_TX_ABORT)))
+		return 0;
+	return add_rare(counts, &key, 1);
 }
 
 static int count_stream(void *state, const struct itrace_stream *stream)
@@ -308,21 +315,19 @@ static int count_stream(void *state, const struct itrace_stream *stream)
 			else
 				err = count_other_target(worker, run,
 							 cursor.addr + cursor.to_code_addr,
-							 locate(cursor.mapping, cursor.addr));
+							 locate(&cursor));
 		} else if (type == ITRACE_ITEM_MAPPING) {
 			enter_mapping(&cursor, item);
 		} else if (type == ITRACE_ITEM_PART) {
-			err = count_part(&worker->counts, &cursor, item);
+			cursor.addr += itrace_block__size_of(itrace_item__pointer(item),
+							     item->value);
+			err = add_part(&worker->counts, item);
 		} else if (type == ITRACE_ITEM_BRANCH) {
-			struct rare_key key = {
-				.from = locate(cursor.mapping, cursor.addr),
-				.flags = itrace_item__detail(item),
-			};
+			struct itrace_location from = locate(&cursor);
+			const struct itrace_item *branch = item;
 
 			item = follow(&cursor, item, end);
-			key.to = locate(cursor.mapping, cursor.addr);
-			if (key.flags & (PERF_IP_FLAG_ASYNC | PERF_IP_FLAG_TX_ABORT))
-				err = add_rare(&worker->counts, &key, 1);
+			err = add_branch(&worker->counts, branch, from, locate(&cursor));
 		} else if (type == ITRACE_ITEM_GAP) {
 			worker->counts.nr_gaps++;
 		} else if (type == ITRACE_ITEM_RECORD) {
@@ -443,6 +448,22 @@ struct itrace_counter *itrace_edges__counter(struct itrace_edges *edges)
 	return &edges->counter;
 }
 
+int itrace_edges__add(struct itrace_edges *edges, const struct itrace_item *item,
+		      struct itrace_location from, struct itrace_location to)
+{
+	enum itrace_item_type type = itrace_item__type(item);
+
+	if (type == ITRACE_ITEM_RUN)
+		return add_run(&edges->totals, itrace_item__pointer(item), to, 1);
+	if (type == ITRACE_ITEM_PART)
+		return add_part(&edges->totals, item);
+	if (type == ITRACE_ITEM_BRANCH)
+		return add_branch(&edges->totals, item, from, to);
+
+	edges->totals.nr_gaps += type == ITRACE_ITEM_GAP;
+	return 0;
+}
+
 u64 itrace_edges__nr_gaps(const struct itrace_edges *edges)
 {
 	return edges->totals.nr_gaps;
@@ -460,6 +481,7 @@ static int visit_block(const struct block_count *count, const struct itrace_edge
 		.from = branch_of(block),
 		.to = { block->region, itrace_block__successor(block, /*taken=*/true) },
 		.flags = block->flags,
+		.kind = block->end,
 		.count = count->nr_taken,
 	});
 }
@@ -474,6 +496,7 @@ static int visit_rare(const struct rare_count *rare, const struct itrace_edges_v
 		.from = rare->key.from,
 		.to = rare->key.to,
 		.flags = rare->key.flags,
+		.kind = rare->key.block ? rare->key.block->end : ITRACE_END_NONE,
 		.count = rare->count,
 	});
 }

@@ -13,16 +13,11 @@
 
 struct itrace_edges;
 
-/* An address, as an offset in a region. Without a region, the offset is the address. */
-struct itrace_location {
-	const struct itrace_region	*region;
-	u64				offset;
-};
-
 /* A taken branch. Several may have the same ends, if the code there has changed. */
 struct itrace_edge {
 	struct itrace_location	from, to;
 	u32			flags;		/* PERF_IP_FLAG_* */
+	enum itrace_block_end	kind;		/* ITRACE_END_NONE if no instruction branched */
 	u64			count;
 };
 
@@ -39,6 +34,13 @@ void itrace_edges__delete(struct itrace_edges *edges);
 
 /* Returns the counter to put into the session's recording__of()->itrace. */
 struct itrace_counter *itrace_edges__counter(struct itrace_edges *edges);
+
+/*
+ * A reader can count a part of the trace with this in place of the counter. @item
+ * has led from @from to @to.
+ */
+int itrace_edges__add(struct itrace_edges *edges, const struct itrace_item *item,
+		      struct itrace_location from, struct itrace_location to);
 
 /* Returns how often the decoder lost the flow. */
 u64 itrace_edges__nr_gaps(const struct itrace_edges *edges);

@@ -377,6 +377,14 @@ struct itrace_queue *itrace_engine__add_queue(struct itrace_engine *engine,
 	return queue;
 }
 
+struct itrace_queue *itrace_engine__next_queue(struct itrace_engine *engine,
+					       struct itrace_queue *queue)
+{
+	struct list_head *next = queue ? queue->node.next : engine->queues.next;
+
+	return next == &engine->queues ? NULL : list_entry(next, struct itrace_queue, node);
+}
+
 struct itrace_decoder *itrace_queue__decoder(const struct itrace_queue *queue)
 {
 	return queue->decoder;
@@ -521,13 +529,16 @@ static int count_queues(struct itrace_engine *engine, struct perf_session *sessi
 	return 0;
 }
 
-int itrace_engine__count(struct itrace_engine *engine, struct perf_session *session)
+int itrace_engine__consume(struct itrace_engine *engine, struct perf_session *session)
 {
+	struct itrace_consumer *consumer = recording__of(session)->itrace.consumer;
 	u64 parallel_ns = 0, all_ns;
 	int err;
 
+	consumer->trace.engine = engine;
+	consumer->trace.blocks = engine->params.blocks;
 	itrace_engine__start(engine);
-	err = count_queues(engine, session);
+	err = consumer->read ? consumer->read(consumer) : count_queues(engine, session);
 	itrace_engine__stop(engine);
 	for (int i = 0; i < engine->nr_threads; i++) {
 		err = err ?: engine->threads[i]->worker.error;
@@ -537,6 +548,5 @@ int itrace_engine__count(struct itrace_engine *engine, struct perf_session *sess
 	all_ns = cpu_time(CLOCK_PROCESS_CPUTIME_ID);
 	pr_debug("engine: serial %" PRIu64 " of %" PRIu64 " ns of CPU time\n", all_ns - parallel_ns,
 		 all_ns);
-	recording__of(session)->itrace.is_counted = true;
 	return err;
 }

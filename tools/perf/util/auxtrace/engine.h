@@ -16,7 +16,7 @@
 #ifndef __PERF_AUXTRACE_ENGINE_H
 #define __PERF_AUXTRACE_ENGINE_H
 
-#include "counter.h"
+#include "consumer.h"
 
 struct itrace_engine;
 struct itrace_queue;
@@ -93,8 +93,15 @@ void itrace_engine__stop(struct itrace_engine *engine);
 /* Call this after opening a file or adding to the kernel's mappings, as workers may wait for it. */
 void itrace_engine__wake(struct itrace_engine *engine);
 
-/* Gives all streams to the counter, and ends it. Returns 0 or a negative error. */
-int itrace_engine__count(struct itrace_engine *engine, struct perf_session *session);
+/*
+ * Gives all streams to the session's consumer, whose trace the caller has described.
+ * Returns 0 or a negative error.
+ */
+int itrace_engine__consume(struct itrace_engine *engine, struct perf_session *session);
+
+/* Returns the queue after @queue, or the first one if that is NULL. */
+struct itrace_queue *itrace_engine__next_queue(struct itrace_engine *engine,
+					       struct itrace_queue *queue);
 
 const struct itrace_engine_stats *itrace_engine__stats(const struct itrace_engine *engine);
 

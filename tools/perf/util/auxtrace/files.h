@@ -76,6 +76,12 @@ static inline enum itrace_file_state itrace_file__state(const struct itrace_file
 	return __atomic_load_n(&file->state, __ATOMIC_ACQUIRE);
 }
 
+/* Returns the offset in the dso, by which perf keys symbols, of @offset in @region. */
+static inline u64 itrace_region__dso_offset(const struct itrace_region *region, u64 offset)
+{
+	return region->file->bias + region->offset + offset;
+}
+
 /* Reads from an open file, and returns the number of bytes. Any thread may call this. */
 size_t itrace_file__read(const struct itrace_file *file, u64 offset, void *buf, size_t size);
 

@@ -19,6 +19,19 @@ struct itrace_mapping {
 	const struct itrace_region	*region;	/* NULL where there is no code */
 };
 
+/* An address, as an offset in a region. Without a region, the offset is the address. */
+struct itrace_location {
+	const struct itrace_region	*region;
+	u64				offset;
+};
+
+static inline struct itrace_location itrace_mapping__locate(const struct itrace_mapping *mapping,
+							    u64 addr)
+{
+	return (struct itrace_location){ mapping->region,
+					 addr - (mapping->region ? mapping->start : 0) };
+}
+
 /* NULL is the empty set. */
 struct itrace_mappings;
 

@@ -76,6 +76,7 @@ void itrace_runs__delete(struct itrace_runs *runs)
 {
 	if (runs->memory != MAP_FAILED)
 		munmap(runs->memory, MEMORY_SIZE);
+	arena__clear(&runs->notes);
 	hashmap__free(runs->singles);
 	free(runs->table);
 	free(runs);
@@ -388,7 +389,8 @@ static struct itrace_run *new_run(const struct draft *draft)
 		run->blocks[i] = block;
 		run->nr_insns += block->nr_insns;
 		run->flags |= flags;
-		if (flags & (PERF_IP_FLAG_CALL | PERF_IP_FLAG_RETURN))
+		if (flags & (PERF_IP_FLAG_CALL | PERF_IP_FLAG_RETURN) ||
+		    (flags && block->end == ITRACE_END_INDIRECT_JUMP))
 			run->stack_changes |= BIT(i) & ~draft->returned;
 	}
 	return run;

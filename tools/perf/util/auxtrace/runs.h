@@ -22,11 +22,11 @@
 #define ITRACE_RUN_BLOCKS	32
 
 struct itrace_run {
-	/* These two are free for a consumer that runs on the worker. */
+	/* These two are free for the consumer, and start as 0. */
 	u64				tag, count;
 
 	u32				taken;		/* bit N is for the branch of block N */
-	/* The calls and returns, without any call that returns within the run. */
+	/* The calls, returns and indirect jumps, without any call that returns within the run. */
 	u32				stack_changes;
 	u16				flags;		/* of all taken branches together */
 	u16				nr_insns;
@@ -110,6 +110,9 @@ struct itrace_runs {
 	/* For the decoder: the links of recent calls by their depth, and one for any other use. */
 	itrace_link_t			*return_links[ITRACE_RETURN_LINKS];
 	itrace_link_t			spare_link;
+
+	/* A reader keeps here what it knows of the runs, so that it is freed with them. */
+	struct arena			notes;
 
 	/* The engine keeps a cache for as long as streams refer to its runs. */
 	unsigned int			nr_streams;

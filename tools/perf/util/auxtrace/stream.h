@@ -31,7 +31,7 @@ enum itrace_item_type {
 	 * interrupt, or the start or the end of tracing.
 	 */
 	ITRACE_ITEM_BRANCH,
-	/* The process and the thread, in the high and the low half of the value. */
+	/* The CPU plus 1, or 0. The value's high half is the process, its low the thread. */
 	ITRACE_ITEM_TASK,
 	/* The decoder's code for why it lost the flow, and the last address that it knew. */
 	ITRACE_ITEM_GAP,
@@ -82,6 +82,12 @@ static inline struct itrace_item itrace_item__with_detail(enum itrace_item_type 
 {
 	return (struct itrace_item){ .head = detail << ITRACE_ITEM_TYPE_BITS | type,
 				     .value = value };
+}
+
+static inline struct itrace_item itrace_item__task(int cpu, pid_t pid, pid_t tid)
+{
+	return itrace_item__with_detail(ITRACE_ITEM_TASK, (u32)(cpu + 1),
+					(u64)pid << 32 | (u32)tid);
 }
 
 static inline const struct itrace_item *itrace_item__after_record(const struct itrace_item *item)

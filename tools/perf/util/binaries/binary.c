@@ -15,6 +15,7 @@ struct binary *binary__new(void)
 
 void binary__delete(struct binary *binary)
 {
+	free(binary->unwound.items);
 	free(binary->segments);
 	free(binary);
 }

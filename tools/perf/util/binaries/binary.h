@@ -20,11 +20,23 @@ struct binary_loss;
 struct cfi_tables;
 struct segments;
 
+struct unwound_range {
+	u64	start, end;
+};
+
+/* The functions that .eh_frame describes, in rising order. */
+struct unwound_ranges {
+	struct unwound_range	*items;
+	size_t			nr;
+	bool			is_read;
+};
+
 /* What has been found out about a dso's file. Each part is filled in when it is first needed. */
 struct binary {
 	struct segments		*segments;
 	struct cfi_tables	*cfi_tables;
 	struct binary_loss	*loss;
+	struct unwound_ranges	unwound;
 	bool			segments_read;
 	bool			path_checked, path_changed;
 };

@@ -92,6 +92,25 @@ struct cs_etm_outlook cs_etm_ahead__survey(const struct cs_etm_ahead *ahead, boo
 	}
 }
 
+u64 cs_etm_ahead__next_timestamp(const struct cs_etm_ahead *ahead)
+{
+	struct scout scout;
+
+	if (!ahead->parser)
+		return 0;
+
+	scout__init(&scout, ahead);
+	for (int i = 0; i < MAX_STEPS; i++) {
+		struct etm_packet packet = scout__next(&scout);
+
+		if (packet.type == ETM_PACKET_TIMESTAMP)
+			return packet.value;
+		if (packet.type == ETM_PACKET_INCOMPLETE || loses_trace(&packet))
+			break;
+	}
+	return 0;
+}
+
 enum verdict { GOES_ON, DISAGREES, CANNOT_TELL };
 
 struct trial {

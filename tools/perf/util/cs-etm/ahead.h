@@ -28,6 +28,9 @@ struct cs_etm_outlook {
 /* Without @wants_time, timestamps are passed over. */
 struct cs_etm_outlook cs_etm_ahead__survey(const struct cs_etm_ahead *ahead, bool wants_time);
 
+/* Returns 0 if there is none within a short way, or before trace is lost. */
+u64 cs_etm_ahead__next_timestamp(const struct cs_etm_ahead *ahead);
+
 #define CS_ETM_FITS	(~0U)
 
 /*

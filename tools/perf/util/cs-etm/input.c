@@ -64,25 +64,30 @@ int cs_etm_input__init(struct cs_etm_input *input, struct perf_session *session,
 		       const struct cs_etm_info *info, const struct evsel *evsel,
 		       const struct itrace_synth_opts *opts)
 {
+	const struct itrace_consumer *consumer = recording__of(session)->itrace.consumer;
 	const struct perf_event_attr *attr = &evsel->core.attr;
 	struct cs_etm_shared *shared = &input->shared;
 
+	shared->makes_samples = !consumer;
+	shared->has_reader = consumer && consumer->read;
 	input->snapshots = info->snapshots;
 	input->is_backward = attr->write_backward;
 	/* If records come newest first, more trace may follow for any time. */
-	input->is_live = perf_data__is_pipe(session->data) && !input->is_backward;
+	input->is_live = perf_data__is_pipe(session->data) && !input->is_backward &&
+			 !shared->has_reader;
 	input->first_exit = -1ULL;
 	input->held.session = session;
 
 	shared->session = session;
 	shared->pid_format = cs_etm_protocol__pid_format(info->metadata[0]);
-	shared->makes_samples = !recording__of(session)->itrace.counter;
 	shared->is_user_only = attr->exclude_kernel;
 	shared->losses = &input->collector.losses;
 	input->replay = (struct cs_etm_replay){
 		.shared = shared, .synth = &input->synth, .held = &input->held,
 	};
 	set_clock(input, info, attr, opts);
+	shared->tells_times = shared->makes_samples ||
+			      (shared->has_reader && input->replay.has_timestamps);
 
 	return cs_etm_collector__init(&input->collector, session, info->metadata, info->nr_cpus,
 				      (u32)attr->config2) ?:
@@ -265,6 +270,8 @@ int cs_etm_input__advance(struct cs_etm_input *input)
 
 int cs_etm_input__finish(struct cs_etm_input *input)
 {
+	struct itrace_consumer *consumer = recording__of(input->shared.session)->itrace.consumer;
+	struct itrace_trace unused, *trace = consumer ? &consumer->trace : &unused;
 	struct cs_etm_collector *collector = &input->collector;
 	struct cs_etm_stream *stream;
 	int err;
@@ -283,5 +290,6 @@ int cs_etm_input__finish(struct cs_etm_input *input)
 	/* A snapshot leaves trace out on purpose, so that is not a loss. */
 	if (input->snapshots && !list_empty(&collector->origins.list))
 		collector->losses.missing_bytes = 0;
-	return cs_etm_summary__print(&collector->origins, &collector->losses);
+	return cs_etm_summary__print(&collector->origins, &collector->losses,
+				     &trace->nr_bytes, &trace->nr_decoded_bytes);
 }

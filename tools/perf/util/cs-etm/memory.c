@@ -37,7 +37,7 @@ const struct itrace_mapping *cs_etm_memory__open(struct cs_etm_shared *shared,
 		if (!itrace_file__open(file, &shared->session->machines.host,
 				       shared->makes_samples))
 			itrace_file__set_state(file, ITRACE_FILE_MISSING);
-		/* A counter gets only the gaps, and cannot tell their cause. */
+		/* A consumer gets only the gaps, and cannot tell their cause. */
 		if (!shared->makes_samples && cs_etm_memory__is_missing(mapping))
 			cs_etm_memory__report(shared, mapping, addr);
 	}

@@ -12,8 +12,8 @@
 #include "util/recording/recording.h"
 #include "queues.h"
 
-/* With samples, the main thread is the limit, and more would only take memory. */
-#define THREADS_FOR_SAMPLES	3
+/* If the main thread looks at each branch, it is the limit, and more would only take memory. */
+#define THREADS_IN_ORDER	3
 /* The threads that do not exit are played last. */
 #define RANK_WITHOUT_EXIT	BIT_ULL(62)
 #define FIRST_POINTER_AUTH	0x44
@@ -40,9 +40,14 @@ int cs_etm_queues__init(struct cs_etm_queues *queues, struct cs_etm_shared *shar
 	return queues->exits ? 0 : -ENOMEM;
 }
 
+static struct itrace_consumer *consumer_of(const struct cs_etm_queues *queues)
+{
+	return recording__of(queues->shared->session)->itrace.consumer;
+}
+
 static struct itrace_counter *counter_of(const struct cs_etm_queues *queues)
 {
-	return recording__of(queues->shared->session)->itrace.counter;
+	return consumer_of(queues) ? consumer_of(queues)->counter : NULL;
 }
 
 /* Returns true if the walker can follow the trace of any CPU. */
@@ -95,8 +100,7 @@ static int set_up(struct cs_etm_queues *queues)
 		.ops = &cs_etm_decoder_ops,
 		.blocks = &queues->blocks,
 		.rules = &queues->rules,
-		.nr_threads = shared->makes_samples ? min(nr_threads, THREADS_FOR_SAMPLES) :
-						      nr_threads,
+		.nr_threads = counter_of(queues) ? nr_threads : min(nr_threads, THREADS_IN_ORDER),
 		.counter = counter_of(queues),
 	});
 	return shared->engine ? 0 : -ENOMEM;
@@ -187,6 +191,22 @@ static int end_counts(struct cs_etm_queues *queues)
 	return counts ? counter_of(queues)->end(counter_of(queues), counts) : 0;
 }
 
+static int consume(struct cs_etm_queues *queues)
+{
+	struct cs_etm_shared *shared = queues->shared;
+
+	consumer_of(queues)->trace = (struct itrace_trace){
+		.timeline = &shared->changes.timeline,
+		.kernel_start = shared->kernel_start,
+		.clock = shared->has_clock ? &shared->clock : NULL,
+		.why_no_clock = queues->replay->has_timestamps ?
+				"the timestamps are of a clock whose rate is not known" :
+				"the trace has no timestamps",
+		.times_follow = true,
+	};
+	return end_counts(queues) ?: itrace_engine__consume(shared->engine, shared->session);
+}
+
 int cs_etm_queues__finish(struct cs_etm_queues *queues)
 {
 	struct cs_etm_shared *shared = queues->shared;
@@ -195,7 +215,8 @@ int cs_etm_queues__finish(struct cs_etm_queues *queues)
 	struct area *area;
 	u64 size = 0;
 
-	err = err ?: is_pipe ? cs_etm_queues__advance(queues, -1ULL) : add_areas(queues);
+	err = err ?: is_pipe && !shared->has_reader ? cs_etm_queues__advance(queues, -1ULL) :
+						      add_areas(queues);
 	if (err)
 		return err;
 
@@ -204,7 +225,7 @@ int cs_etm_queues__finish(struct cs_etm_queues *queues)
 	auxtrace_progress__start(shared->session, is_pipe ? 0 : size);
 
 	if (!shared->makes_samples) {
-		err = end_counts(queues) ?: itrace_engine__count(shared->engine, shared->session);
+		err = consume(queues);
 	} else {
 		if (shared->engine)
 			itrace_engine__start(shared->engine);

@@ -21,6 +21,8 @@ struct cs_etm_shared {
 	unsigned int			features;	/* see a64.h */
 	u64				kernel_start;
 	bool				makes_samples, has_walker, is_user_only;
+	bool				has_reader;	/* a consumer that reads in order */
+	bool				tells_times;	/* the streams have the timestamps */
 	/* The timestamps are used, and @clock turns them into the times of the records. */
 	bool				has_clock;
 	struct perf_tsc_conversion	clock;

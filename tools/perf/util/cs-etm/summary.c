@@ -137,17 +137,23 @@ static void print_cell(FILE *out, const char *format, int width, s64 value, cons
 		fprintf(out, format, width, (u64)value);
 }
 
+/* Packets that lead to no instruction at all have been read, but are of no use. */
+static u64 useful_bytes(const struct table *table, const struct cs_etm_losses *losses)
+{
+	if (!table->instructions)
+		return 0;
+	return table->decoded_bytes - min(table->decoded_bytes, losses->damaged_bytes);
+}
+
 static void print_table(FILE *out, const struct table *table, const struct cs_etm_losses *losses)
 {
-	u64 decoded = table->decoded_bytes - min(table->decoded_bytes, losses->damaged_bytes);
-
 	if (!table->bytes) {
 		fputs("CoreSight: The recording holds no trace.\n", out);
 		return;
 	}
 
 	fprintf(out, "CoreSight: Decoded %u%% of %" PRIu64 " bytes of trace, into %" PRIu64
-		" instructions.\n", table->instructions ? percent(decoded, table->bytes) : 0,
+		" instructions.\n", percent(useful_bytes(table, losses), table->bytes),
 		table->bytes, table->instructions);
 	fprintf(out, "%6s%10s%12s%14s%14s\n", "CPU", "Trace ID", "Sink", "Bytes", "Instructions");
 	for (const struct row *row = table->rows; row < table->rows + table->nr_rows; row++) {
@@ -236,8 +242,8 @@ static void explain_losses(FILE *out, const struct table *table, const struct cs
 			losses->undescribed_bytes);
 }
 
-int cs_etm_summary__print(const struct cs_etm_origins *origins,
-			  const struct cs_etm_losses *losses)
+int cs_etm_summary__print(const struct cs_etm_origins *origins, const struct cs_etm_losses *losses,
+			  u64 *nr_bytes, u64 *nr_decoded)
 {
 	struct table table = {};
 	char *text = NULL;
@@ -248,6 +254,9 @@ int cs_etm_summary__print(const struct cs_etm_origins *origins,
 
 	if (err)
 		return err;
+
+	*nr_bytes = table.bytes + losses->missing_bytes;
+	*nr_decoded = useful_bytes(&table, losses);
 
 	/* Print a single message, because the TUI shows each one in a window of its own. */
 	err = -ENOMEM;

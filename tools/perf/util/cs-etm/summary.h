@@ -28,8 +28,11 @@ struct cs_etm_losses {
 void cs_etm_losses__add_binary(struct cs_etm_losses *losses, const char *name);
 void cs_etm_losses__add_unmapped(struct cs_etm_losses *losses, u64 address);
 
-/* The summary is a warning if the result is empty or partial. Otherwise only -v shows it. */
-int cs_etm_summary__print(const struct cs_etm_origins *origins,
-			  const struct cs_etm_losses *losses);
+/*
+ * The summary is a warning if the result is empty or partial. Otherwise only -v shows
+ * it. This also sets the bytes of all trace, and of that which was decoded.
+ */
+int cs_etm_summary__print(const struct cs_etm_origins *origins, const struct cs_etm_losses *losses,
+			  u64 *nr_bytes, u64 *nr_decoded);
 
 #endif /* __PERF_CS_ETM_SUMMARY_H */

@@ -47,6 +47,7 @@ void cs_etm_unit__init(struct cs_etm_unit *unit, struct cs_etm_output *output,
 bool cs_etm_unit__equal(const struct cs_etm_unit *a, const struct cs_etm_unit *b)
 {
 	return a->el == b->el && a->is_in_handler == b->is_in_handler &&
+	       a->starts_turn == b->starts_turn && a->starts_flow == b->starts_flow &&
 	       a->told_changes == b->told_changes && a->mapping == b->mapping &&
 	       !memcmp(&a->open, &b->open, sizeof(a->open)) && a->lacks_code == b->lacks_code &&
 	       cs_etm_place__equal(&a->place, &b->place);
@@ -54,10 +55,9 @@ bool cs_etm_unit__equal(const struct cs_etm_unit *a, const struct cs_etm_unit *b
 
 static void add_task(struct cs_etm_unit *unit)
 {
-	u64 task = (u64)unit->place.view.pid << 32 | (u32)unit->place.tid;
-
 	itrace_stream__add(unit->output->stream,
-			   itrace_item__with_detail(ITRACE_ITEM_TASK, 0, task));
+			   itrace_item__task(unit->source->cpu, unit->place.view.pid,
+					     unit->place.tid));
 }
 
 void cs_etm_unit__select(struct cs_etm_unit *unit)
@@ -97,6 +97,33 @@ static void tell_changes(struct cs_etm_unit *unit)
 	add_record(unit, CS_ETM_RECORD_CHANGES, 0, unit->place.now);
 }
 
+static void add_time(struct cs_etm_output *output, u64 time)
+{
+	itrace_stream__add(output->stream, itrace_item__with_detail(ITRACE_ITEM_TIME, 0, time));
+}
+
+/*
+ * A reader needs a time before the first instruction, and the trace has it only
+ * afterwards. Without timestamps, the order of the AUX records has to do.
+ */
+static void tell_start(struct cs_etm_unit *unit, u64 addr, const struct cs_etm_ahead *ahead)
+{
+	struct cs_etm_output *output = unit->output;
+	u32 flags = PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_TRACE_BEGIN;
+	u64 time = output->shared->tells_times ? cs_etm_ahead__next_timestamp(ahead) :
+						 unit->place.bounds->until;
+
+	if (time)
+		add_time(output, time);
+	if (unit->starts_flow) {
+		itrace_stream__add(output->stream,
+				   itrace_item__with_detail(ITRACE_ITEM_BRANCH, flags, addr));
+		output->mapping = NULL;
+	}
+	unit->starts_turn = false;
+	unit->starts_flow = false;
+}
+
 bool cs_etm_unit__find_code(struct cs_etm_unit *unit, u64 addr, const struct cs_etm_ahead *ahead)
 {
 	struct cs_etm_output *output = unit->output;
@@ -120,6 +147,8 @@ bool cs_etm_unit__find_code(struct cs_etm_unit *unit, u64 addr, const struct cs_
 	}
 	unit->mapping = mapping;
 	unit->is_in_handler = false;
+	if (unit->starts_turn || unit->starts_flow)
+		tell_start(unit, addr, ahead);
 	return true;
 }
 
@@ -183,6 +212,7 @@ void cs_etm_unit__discontinuity(struct cs_etm_unit *unit, bool has_lost)
 		cs_etm_output__gap(unit->output, 0);
 	if (has_lost || !unit->is_in_handler)
 		cs_etm_place__lose_track(&unit->place);
+	unit->starts_flow = unit->output->shared->has_reader;
 	unit->mapping = &itrace_unmapped;
 	add_record(unit, CS_ETM_RECORD_DISCONTINUITY, has_lost, 0);
 }
@@ -195,8 +225,10 @@ void cs_etm_unit__context(struct cs_etm_unit *unit, int el, pid_t tid)
 	unit->mapping = &itrace_unmapped;
 	cs_etm_place__set_thread(&unit->place, tid == -1 ? old_tid : tid);
 	tell_changes(unit);
-	if (unit->place.tid != old_tid)
+	if (unit->place.tid != old_tid) {
 		add_task(unit);
+		unit->starts_turn = unit->output->shared->has_reader;
+	}
 	add_record(unit, CS_ETM_RECORD_CONTEXT, el, tid);
 }
 
@@ -204,9 +236,8 @@ void cs_etm_unit__timestamp(struct cs_etm_unit *unit, u64 timestamp)
 {
 	struct cs_etm_output *output = unit->output;
 
-	if (output->shared->makes_samples)
-		itrace_stream__add(output->stream,
-				   itrace_item__with_detail(ITRACE_ITEM_TIME, 0, timestamp));
+	if (output->shared->tells_times)
+		add_time(output, timestamp);
 	if (timestamp >= unit->place.next_timestamp) {
 		cs_etm_place__set_time(&unit->place, timestamp);
 		tell_changes(unit);

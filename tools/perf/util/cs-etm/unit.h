@@ -29,6 +29,8 @@ struct cs_etm_unit {
 	u8				id;
 	s8				el;
 	bool				is_in_handler;	/* nothing has run since an exception */
+	/* What a reader has to be told before the next instruction */
+	bool				starts_turn, starts_flow;
 	u32				told_changes;
 	/* Where it runs, or &itrace_unmapped if cs_etm_unit__find_code() has to look again. */
 	const struct itrace_mapping	*mapping;

@@ -87,7 +87,7 @@ static __always_inline bool link_to(struct cursor *c, struct cs_etm_unit *unit, 
 /* Each of the next three takes the packet at the cursor, or returns false for the slow step. */
 
 static __always_inline bool run_atoms(struct cursor *c, struct etm_walker *walker,
-				      const bool makes_samples)
+				      const bool tells_times)
 {
 	const struct etm_atoms *atoms = &etm_atoms[*c->at - ETM_FIRST_ATOM_HEADER];
 	unsigned int nr = atoms->nr;
@@ -97,7 +97,7 @@ static __always_inline bool run_atoms(struct cursor *c, struct etm_walker *walke
 	if (unlikely(c->open))
 		return false;
 
-	if (makes_samples && had_time)
+	if (tells_times && had_time)
 		*c->out++ = itrace_item__with_detail(ITRACE_ITEM_TIME, 0, c->time);
 	c->has_time = false;
 	c->at++;
@@ -228,7 +228,7 @@ static void leave_open_run(struct etm_walker *walker, struct cs_etm_unit *unit,
 }
 
 static __always_inline void run(struct etm_walker *walker, struct cs_etm_unit *unit,
-				struct cs_etm_reader *reader, const bool makes_samples)
+				struct cs_etm_reader *reader, const bool tells_times)
 {
 	struct itrace_stream *stream = unit->output->stream;
 	const struct itrace_item *limit = stream->limit;
@@ -246,7 +246,7 @@ static __always_inline void run(struct etm_walker *walker, struct cs_etm_unit *u
 	c.out = stream->end;
 	while (likely(goes_on && c.at < c.end && c.out < limit)) {
 		if (*c.at >= ETM_FIRST_ATOM_HEADER)
-			goes_on = run_atoms(&c, walker, makes_samples);
+			goes_on = run_atoms(&c, walker, tells_times);
 		else if ((*c.at & ~1) == HEADER_TIMESTAMP)
 			goes_on = run_timestamp(&c, walker, unit);
 		else
@@ -615,10 +615,10 @@ enum etm_walk_stop etm_walker__walk(struct etm_walker *walker, struct cs_etm_uni
 			return ETM_WALK_FULL;
 
 		/* Each call is inlined with a constant, so that a counter's loop has no times. */
-		if (can_run(walker, unit) && unit->output->shared->makes_samples)
-			run(walker, unit, reader, /*makes_samples=*/true);
+		if (can_run(walker, unit) && unit->output->shared->tells_times)
+			run(walker, unit, reader, /*tells_times=*/true);
 		else if (can_run(walker, unit))
-			run(walker, unit, reader, /*makes_samples=*/false);
+			run(walker, unit, reader, /*tells_times=*/false);
 
 		if (!is_due(walker) && !take_next_packet(walker, unit, reader))
 			stop = ETM_WALK_UNSUPPORTED;

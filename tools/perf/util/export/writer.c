@@ -5,18 +5,18 @@
 #include "util/text/escape.h"
 #include "writer.h"
 
-void ibs_writer__column(struct ibs_writer *writer, const char *name)
+void table_writer__column(struct table_writer *writer, const char *name)
 {
-	assert(writer->nr_columns < IBS_WRITER_MAX_COLUMNS);
+	assert(writer->nr_columns < TABLE_MAX_COLUMNS);
 	writer->names[writer->nr_columns++] = name;
 }
 
-static bool is_json(const struct ibs_writer *writer)
+static bool is_json(const struct table_writer *writer)
 {
-	return writer->format == IBS_FORMAT_JSON;
+	return writer->format == TABLE_JSON;
 }
 
-static void start_table(struct ibs_writer *writer)
+static void start_table(struct table_writer *writer)
 {
 	writer->started = true;
 	if (is_json(writer)) {
@@ -28,7 +28,7 @@ static void start_table(struct ibs_writer *writer)
 			i + 1 < writer->nr_columns ? ',' : '\n');
 }
 
-static void start_cell(struct ibs_writer *writer)
+static void start_cell(struct table_writer *writer)
 {
 	if (!writer->started)
 		start_table(writer);
@@ -42,7 +42,7 @@ static void start_cell(struct ibs_writer *writer)
 	}
 }
 
-static void end_cell(struct ibs_writer *writer)
+static void end_cell(struct table_writer *writer)
 {
 	if (++writer->column == writer->nr_columns) {
 		writer->column = 0;
@@ -53,7 +53,7 @@ static void end_cell(struct ibs_writer *writer)
 }
 
 /* With a row for each sample, printf() would take most of the time, so it is avoided. */
-static void put_cell(struct ibs_writer *writer, const char *text)
+static void put_cell(struct table_writer *writer, const char *text)
 {
 	start_cell(writer);
 	for (; *text; text++)
@@ -71,15 +71,21 @@ static char *digits(char *end, u64 value, unsigned int base)
 	return end;
 }
 
-void ibs_writer__absent(struct ibs_writer *writer)
+void table_writer__columns(struct table_writer *writer, const char * const *names)
+{
+	while (*names)
+		table_writer__column(writer, *names++);
+}
+
+void table_writer__absent(struct table_writer *writer)
 {
 	put_cell(writer, is_json(writer) ? "null" : "");
 }
 
-void ibs_writer__string(struct ibs_writer *writer, const char *text)
+void table_writer__string(struct table_writer *writer, const char *text)
 {
 	if (!text) {
-		ibs_writer__absent(writer);
+		table_writer__absent(writer);
 		return;
 	}
 
@@ -91,7 +97,7 @@ void ibs_writer__string(struct ibs_writer *writer, const char *text)
 	end_cell(writer);
 }
 
-void ibs_writer__flag(struct ibs_writer *writer, bool set)
+void table_writer__flag(struct table_writer *writer, bool set)
 {
 	if (is_json(writer))
 		put_cell(writer, set ? "true" : "false");
@@ -99,19 +105,27 @@ void ibs_writer__flag(struct ibs_writer *writer, bool set)
 		put_cell(writer, set ? "1" : "0");
 }
 
-void ibs_writer__integer(struct ibs_writer *writer, u64 value)
+void table_writer__integer(struct table_writer *writer, u64 value)
 {
 	char text[sizeof("18446744073709551615")] = "";
 
 	put_cell(writer, digits(text + sizeof(text) - 1, value, 10));
 }
 
-void ibs_writer__real(struct ibs_writer *writer, double value)
+void table_writer__optional(struct table_writer *writer, bool is_known, u64 value)
+{
+	if (is_known)
+		table_writer__integer(writer, value);
+	else
+		table_writer__absent(writer);
+}
+
+void table_writer__real(struct table_writer *writer, double value)
 {
 	char text[32];
 
 	if (isnan(value)) {
-		ibs_writer__absent(writer);
+		table_writer__absent(writer);
 		return;
 	}
 	snprintf(text, sizeof(text), "%.2f", value);
@@ -122,17 +136,17 @@ void ibs_writer__real(struct ibs_writer *writer, double value)
  * An address is written as a string, because numbers in JSON and in spreadsheets have only
  * 53 bits.
  */
-void ibs_writer__address(struct ibs_writer *writer, u64 address)
+void table_writer__address(struct table_writer *writer, u64 address)
 {
 	char text[sizeof("0xffffffffffffffff")] = "";
 	char *start = digits(text + sizeof(text) - 1, address, 16);
 
 	*--start = 'x';
 	*--start = '0';
-	ibs_writer__string(writer, start);
+	table_writer__string(writer, start);
 }
 
-void ibs_writer__finish(struct ibs_writer *writer)
+void table_writer__finish(struct table_writer *writer)
 {
 	if (!writer->started)
 		start_table(writer);

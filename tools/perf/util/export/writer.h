@@ -7,38 +7,42 @@
 #include <stdio.h>
 #include <linux/types.h>
 
-#define IBS_WRITER_MAX_COLUMNS	64
+#define TABLE_MAX_COLUMNS	64
 
-enum ibs_format {
-	IBS_FORMAT_TEXT,	/* the writer is not used, as each view prints its own text */
-	IBS_FORMAT_CSV,
-	IBS_FORMAT_JSON,
+enum table_format {
+	TABLE_TEXT,	/* the writer is not used, as each view prints its own text */
+	TABLE_CSV,
+	TABLE_JSON,
 };
 
 /*
  * Set @fp and @format, and name the columns. Then write one cell for each column in turn.
  * A row ends with its last cell.
  */
-struct ibs_writer {
+struct table_writer {
 	FILE *fp;
-	enum ibs_format format;
-	const char *names[IBS_WRITER_MAX_COLUMNS];
+	enum table_format format;
+	const char *names[TABLE_MAX_COLUMNS];
 	int nr_columns, column;
 	bool started;
 };
 
 /* @name must last as long as @writer. */
-void ibs_writer__column(struct ibs_writer *writer, const char *name);
+void table_writer__column(struct table_writer *writer, const char *name);
+/* The same for a list that ends with NULL. */
+void table_writer__columns(struct table_writer *writer, const char * const *names);
 
-void ibs_writer__absent(struct ibs_writer *writer);
+void table_writer__absent(struct table_writer *writer);
 /* NULL makes an empty cell */
-void ibs_writer__string(struct ibs_writer *writer, const char *text);
-void ibs_writer__flag(struct ibs_writer *writer, bool set);
-void ibs_writer__integer(struct ibs_writer *writer, u64 value);
+void table_writer__string(struct table_writer *writer, const char *text);
+void table_writer__flag(struct table_writer *writer, bool set);
+void table_writer__integer(struct table_writer *writer, u64 value);
+/* Without @is_known, this makes an empty cell */
+void table_writer__optional(struct table_writer *writer, bool is_known, u64 value);
 /* NaN makes an empty cell */
-void ibs_writer__real(struct ibs_writer *writer, double value);
-void ibs_writer__address(struct ibs_writer *writer, u64 address);
+void table_writer__real(struct table_writer *writer, double value);
+void table_writer__address(struct table_writer *writer, u64 address);
 
-void ibs_writer__finish(struct ibs_writer *writer);
+void table_writer__finish(struct table_writer *writer);
 
 #endif /* __PERF_EXPORT_WRITER_H */

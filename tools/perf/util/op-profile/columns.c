@@ -198,17 +198,17 @@ void ibs_columns__fprintf(enum ibs_unit unit, const struct ibs_column *order,
 	}
 }
 
-void ibs_columns__declare(unsigned int units, struct ibs_writer *writer)
+void ibs_columns__declare(unsigned int units, struct table_writer *writer)
 {
 	const struct ibs_column *column;
 
 	for (column = NULL; (column = ibs_columns__next(column, units));)
-		ibs_writer__column(writer, column->name);
-	ibs_writer__column(writer, "few_samples");
+		table_writer__column(writer, column->name);
+	table_writer__column(writer, "few_samples");
 }
 
 void ibs_columns__write(unsigned int units, enum ibs_unit unit, const struct ibs_stats *stats,
-			const struct ibs_stats *total, struct ibs_writer *writer)
+			const struct ibs_stats *total, struct table_writer *writer)
 {
 	const struct ibs_column *column;
 	char few[256] = "";
@@ -216,17 +216,17 @@ void ibs_columns__write(unsigned int units, enum ibs_unit unit, const struct ibs
 
 	for (column = NULL; (column = ibs_columns__next(column, units));) {
 		if (!(column->units & BIT(unit))) {
-			ibs_writer__absent(writer);
+			table_writer__absent(writer);
 			continue;
 		}
 
 		if (column->kind == IBS_COLUMN_COUNT)
-			ibs_writer__integer(writer, stats->samples[column->base]);
+			table_writer__integer(writer, stats->samples[column->base]);
 		else
-			ibs_writer__real(writer, ibs_column__value(column, stats, total));
+			table_writer__real(writer, ibs_column__value(column, stats, total));
 		if (ibs_column__has_few_samples(column, stats))
 			length += scnprintf(few + length, sizeof(few) - length, "%s%s",
 					    length ? " " : "", column->name);
 	}
-	ibs_writer__string(writer, few);
+	table_writer__string(writer, few);
 }

@@ -9,7 +9,7 @@
 #define IBS_ENOUGH_SAMPLES	30
 #define IBS_FEW_MARK		'*'
 
-struct ibs_writer;
+struct table_writer;
 
 enum ibs_column_kind {
 	IBS_COLUMN_SHARE,	/* the row's @class, in percent of the whole recording's */
@@ -65,8 +65,8 @@ void ibs_columns__fprintf(enum ibs_unit unit, const struct ibs_column *order,
  * These write the columns of all of @units as CSV or JSON. One more column, at the end,
  * names the figures that rest on few samples.
  */
-void ibs_columns__declare(unsigned int units, struct ibs_writer *writer);
+void ibs_columns__declare(unsigned int units, struct table_writer *writer);
 void ibs_columns__write(unsigned int units, enum ibs_unit unit, const struct ibs_stats *stats,
-			const struct ibs_stats *total, struct ibs_writer *writer);
+			const struct ibs_stats *total, struct table_writer *writer);
 
 #endif /* __PERF_OP_PROFILE_COLUMNS_H */

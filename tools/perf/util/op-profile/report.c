@@ -5,11 +5,11 @@
 
 #include "report.h"
 #include "util/addr_location.h"
-#include "util/build-id.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/map.h"
 #include "util/recording/release.h"
+#include "util/recording/tool.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/time-utils.h"
@@ -145,13 +145,6 @@ static int process_lost(const struct perf_tool *tool, union perf_event *event,
 	return ibs_losses__add(&report->losses, report->session->evlist, event, sample);
 }
 
-static int process_feature(struct perf_session *session, union perf_event *event)
-{
-	if (event->feat.feat_id >= HEADER_LAST_FEATURE)
-		return 0;
-	return perf_event__process_feature(session, event);
-}
-
 int ibs_report__init(struct ibs_report *report)
 {
 	struct perf_tool *tool = &report->tool;
@@ -159,23 +152,11 @@ int ibs_report__init(struct ibs_report *report)
 			symbol_conf.dso_list_str || symbol_conf.sym_list_str ||
 			symbol_conf.pid_list_str || symbol_conf.tid_list_str;
 
-	perf_tool__init(tool, /*ordered_events=*/resolves);
+	perf_tool__init_reader(tool, /*ordered_events=*/resolves);
 	tool->sample		= process_sample;
 	tool->throttle		= process_throttle;
 	tool->lost		= process_lost;
 	tool->lost_samples	= process_lost;
-	tool->mmap		= perf_event__process_mmap;
-	tool->mmap2		= perf_event__process_mmap2;
-	tool->comm		= perf_event__process_comm;
-	tool->fork		= perf_event__process_fork;
-	tool->exit		= perf_event__process_exit;
-	tool->namespaces	= perf_event__process_namespaces;
-	tool->attr		= perf_event__process_attr;
-	tool->build_id		= perf_event__process_build_id;
-	tool->feature		= process_feature;
-#ifdef HAVE_LIBTRACEEVENT
-	tool->tracing_data	= perf_event__process_tracing_data;
-#endif
 
 	for (int unit = 0; unit < IBS_NR_UNITS; unit++) {
 		struct ibs_profile *profile = &report->profiles[unit];
@@ -233,7 +214,7 @@ double ibs_profile__percent_of_taken(const struct ibs_profile *profile, u64 nr_s
 static int finish_profile(struct ibs_report *report, struct ibs_profile *profile)
 {
 	bool in_summary = report->view->text_has_summary &&
-			  report->writer.format == IBS_FORMAT_TEXT;
+			  report->writer.format == TABLE_TEXT;
 
 	profile->loss = ibs_losses__of(&report->losses, report->session->evlist, &report->decoder,
 				       profile->unit);

@@ -52,7 +52,7 @@ extern const struct ibs_view ibs_view_totals, ibs_view_samples, ibs_view_annotat
 struct ibs_report {
 	/* The caller sets these. */
 	const struct ibs_view *view;
-	struct ibs_writer writer;
+	struct table_writer writer;
 	unsigned int units;		/* a bit for each unit to report on */
 	struct ibs_keys keys;
 	const struct ibs_column *order;

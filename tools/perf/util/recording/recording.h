@@ -136,8 +136,7 @@ struct recording {
 	/* What a command can tell the decoding engine, before it processes the events. */
 	struct {
 		/* If this is set, it gets the whole trace, and no samples are made. */
-		struct itrace_counter	*counter;
-		bool			is_counted;	/* the engine sets this once it has */
+		struct itrace_consumer	*consumer;
 		/* The samples of different CPUs may come out of order between two records. */
 		bool			ignores_order;
 	} itrace;

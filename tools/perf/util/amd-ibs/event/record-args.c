@@ -1,16 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * To find the -e options and the start of the command, one has to know which of perf
- * record's options take a value. So the command line is parsed with a copy of perf
- * record's option table, in which each option appends itself to a new command line.
- */
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/ctype.h>
 #include <linux/string.h>
-#include <linux/zalloc.h>
 #include <subcmd/parse-options.h>
 
 #include "pmu.h"
@@ -29,70 +22,6 @@ static const char * const usage[] = {
 	"perf ibs record [-e <name>,...] [--fetch] [<perf record options>] [--] [<command>]",
 	NULL
 };
-
-static __printf(2, 3) int append(struct ibs_record_args *args, const char *fmt, ...)
-{
-	char **argv = realloc(args->argv, (args->argc + 2) * sizeof(*argv));
-	va_list ap;
-	int length;
-
-	if (!argv)
-		return -ENOMEM;
-	args->argv = argv;
-
-	va_start(ap, fmt);
-	length = vasprintf(&argv[args->argc], fmt, ap);
-	va_end(ap);
-
-	args->argc += length >= 0;
-	argv[args->argc] = NULL;
-	return length < 0 ? -ENOMEM : 0;
-}
-
-static int pass_on(const struct option *opt, const char *value, int unset)
-{
-	if (!opt->long_name)
-		return append(opt->value, "-%c%s", opt->short_name, value ?: "");
-	return append(opt->value, "--%s%s%s%s", unset ? "no-" : "", opt->long_name,
-		      value ? "=" : "", value ?: "");
-}
-
-static bool takes_no_value(enum parse_opt_type type)
-{
-	return type == OPTION_BIT || type == OPTION_BOOLEAN || type == OPTION_INCR ||
-	       type == OPTION_SET_UINT || type == OPTION_SET_PTR;
-}
-
-static struct option *mirror_options(const struct option *options, struct ibs_record_args *passed,
-				     bool *fetch)
-{
-	struct option *mirror;
-	size_t nr = 0;
-
-	while (options[nr].type != OPTION_END)
-		nr++;
-	/* There are two more entries: --fetch at the start, and the zeroed OPT_END() at the end. */
-	mirror = calloc(nr + 2, sizeof(*mirror));
-	if (!mirror)
-		return NULL;
-
-	mirror[0] = (struct option)OPT_BOOLEAN(0, "fetch", fetch,
-					       "sample instruction fetches, and not ops");
-	for (size_t i = 0; i < nr; i++) {
-		struct option *opt = &mirror[i + 1];
-
-		*opt = options[i];
-		if (takes_no_value(opt->type))
-			opt->flags |= PARSE_OPT_NOARG;
-		if (opt->short_name == 'e')
-			opt->help = "pseudo events to keep, from 'perf list ibs_op ibs_fetch'";
-		opt->type = OPTION_CALLBACK;
-		opt->callback = pass_on;
-		opt->value = passed;
-		opt->set = NULL;
-	}
-	return mirror;
-}
 
 /* Whether perf record would take @events. @with_ibs gets whether IBS may serve one of them. */
 static bool parses(const char *events, bool *with_ibs)
@@ -211,7 +140,7 @@ static char *qualify_events(const char *list, enum ibs_unit unit)
 }
 
 /* Qualify the events of each -e in @passed. @with_ibs is set if one is IBS or does not parse. */
-static int qualify_options(struct ibs_record_args *passed, enum ibs_unit unit, bool *with_ibs)
+static int qualify_options(struct arguments *passed, enum ibs_unit unit, bool *with_ibs)
 {
 	*with_ibs = false;
 	for (int i = 0; i < passed->argc; i++) {
@@ -236,70 +165,59 @@ static int qualify_options(struct ibs_record_args *passed, enum ibs_unit unit, b
 	return 0;
 }
 
-static int append_default_event(struct ibs_record_args *args, struct perf_pmu *pmu,
-				enum ibs_unit unit)
+static void add_default_event(struct arguments *args, struct perf_pmu *pmu, enum ibs_unit unit)
 {
 	/* Count ops and not cycles, so that each op is as likely to be tagged as any other. */
 	const char *term = unit == IBS_UNIT_OP ? "cnt_ctl" : "rand_en";
 
-	if (!perf_pmu__has_format(pmu, term))
-		return append(args, EVENT_OPTION "%s//", pmu->name);
-	return append(args, EVENT_OPTION "%s/%s=1/", pmu->name, term);
+	if (perf_pmu__has_format(pmu, term))
+		arguments__add(args, EVENT_OPTION "%s/%s=1/", pmu->name, term);
+	else
+		arguments__add(args, EVENT_OPTION "%s//", pmu->name);
 }
 
-static int append_options(struct ibs_record_args *args, struct ibs_record_args *passed,
-			  enum ibs_unit unit)
+static int add_options(struct arguments *args, struct arguments *passed, enum ibs_unit unit)
 {
 	struct perf_pmu *pmu = perf_pmus__find(amd_ibs__unit_name(unit));
 	bool with_ibs;
-	int err;
 
 	if (!pmu) {
 		pr_err("This machine has no %s PMU. IBS needs an AMD processor, and most hypervisors hide it.\n",
 		       amd_ibs__unit_name(unit));
 		return -ENODEV;
 	}
+	if (qualify_options(passed, unit, &with_ibs))
+		return -ENOMEM;
 
+	arguments__add(args, "record");
+	arguments__add(args, "--raw-samples");
 	/* With --data, the stack, the heap and mapped files have names in a report. */
-	err = append(args, "record") ?: append(args, "--raw-samples");
-	if (!err && unit == IBS_UNIT_OP)
-		err = append(args, "--data");
-	err = err ?: qualify_options(passed, unit, &with_ibs);
-	if (!err && !with_ibs)
-		err = append_default_event(args, pmu, unit);
-
-	for (int i = 0; i < passed->argc && !err; i++)
-		err = append(args, "%s", passed->argv[i]);
-	return err;
+	if (unit == IBS_UNIT_OP)
+		arguments__add(args, "--data");
+	if (!with_ibs)
+		add_default_event(args, pmu, unit);
+	arguments__add_all(args, passed->argc, (const char **)passed->argv);
+	return 0;
 }
 
-int ibs_record_args__init(struct ibs_record_args *args, int argc, const char **argv,
+int ibs_record_args__make(struct arguments *args, int argc, const char **argv,
 			  const struct option *options)
 {
-	struct ibs_record_args passed = {};
-	struct option *mirror;
+	struct arguments passed = {};
 	bool fetch = false;
+	const struct option own[] = {
+	OPT_BOOLEAN(0, "fetch", &fetch, "sample instruction fetches, and not ops"),
+	OPT_CALLBACK('e', "event", &passed, "event",
+		     "pseudo events to keep, from 'perf list ibs_op ibs_fetch'",
+		     arguments__pass_on),
+	OPT_END()
+	};
 	int err;
 
-	*args = (struct ibs_record_args){};
-	mirror = mirror_options(options, &passed, &fetch);
-	if (!mirror)
-		return -ENOMEM;
-	argc = parse_options(argc, argv, mirror, usage, PARSE_OPT_STOP_AT_NON_OPTION);
-	free(mirror);
-
-	err = append_options(args, &passed, fetch ? IBS_UNIT_FETCH : IBS_UNIT_OP) ?:
-	      append(args, "--");
-	for (int i = 0; i < argc && !err; i++)
-		err = append(args, "%s", argv[i]);
-
-	ibs_record_args__exit(&passed);
+	argc = arguments__parse(&passed, argc, argv, own, options, usage);
+	err = add_options(args, &passed, fetch ? IBS_UNIT_FETCH : IBS_UNIT_OP);
+	arguments__add(args, "--");
+	arguments__add_all(args, argc, argv);
+	arguments__exit(&passed);
 	return err;
-}
-
-void ibs_record_args__exit(struct ibs_record_args *args)
-{
-	while (args->argc)
-		free(args->argv[--args->argc]);
-	zfree(&args->argv);
 }

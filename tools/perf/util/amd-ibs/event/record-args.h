@@ -3,19 +3,10 @@
 #ifndef __PERF_AMD_IBS_EVENT_RECORD_ARGS_H
 #define __PERF_AMD_IBS_EVENT_RECORD_ARGS_H
 
-struct option;
+#include "util/text/arguments.h"
 
-struct ibs_record_args {
-	char **argv;
-	int argc;
-};
-
-/*
- * @options are those of perf record. An error is printed and returned. Call
- * ibs_record_args__exit() afterwards, also after a failure.
- */
-int ibs_record_args__init(struct ibs_record_args *args, int argc, const char **argv,
+/* Fills in @args. @options are those of perf record. An error is printed and returned. */
+int ibs_record_args__make(struct arguments *args, int argc, const char **argv,
 			  const struct option *options);
-void ibs_record_args__exit(struct ibs_record_args *args);
 
 #endif /* __PERF_AMD_IBS_EVENT_RECORD_ARGS_H */

@@ -16,7 +16,7 @@ static bool waits_for_switch(const struct pt_code *code)
 {
 	const struct pt_shared *shared = code->source->shared;
 
-	return shared->makes_samples && shared->rules.stops[0] && !code->lost_switches &&
+	return shared->is_ordered && shared->rules.stops[0] && !code->lost_switches &&
 	       code->is_tracing;
 }
 
@@ -100,7 +100,7 @@ void pt_code__follow_step(struct pt_code *code, const struct intel_pt_state *sta
 
 	if (state->err) {
 		code->timestamp = state->est_timestamp;
-		if (shared->makes_samples && shared->rules.stops[0] &&
+		if (shared->is_ordered && shared->rules.stops[0] &&
 		    state->from_ip >= kernel_start && !code->lost_switches) {
 			code->lost_switches = true;
 			update_view(code);

@@ -45,6 +45,8 @@ struct pt_decoder {
 	bool				has_open_step;	/* its last step is not in the stream yet */
 	u64				waits_until;
 	u64				nr_fast_insns;
+	u64				nr_skipped;	/* bytes, in search of the flow */
+	bool				has_new_trace;	/* the last step is the first of it */
 
 	struct pt_walk			walk;
 	struct pt_code			code;
@@ -262,6 +264,7 @@ static bool join_decoders(struct itrace_decoder *earlier_base, struct itrace_dec
 		.bytes = earlier->carry.bytes + seam.totals.bytes - counted->bytes,
 	};
 	later->nr_fast_insns += earlier->nr_fast_insns;
+	later->nr_skipped += earlier->nr_skipped;
 	return true;
 }
 
@@ -276,7 +279,7 @@ static void start_stream(struct pt_decoder *decoder, struct itrace_stream *strea
 	if (decoder->source->shared->makes_samples)
 		return;
 
-	pt_steps__set_task(steps, &decoder->code.view);
+	pt_steps__set_task(steps, &decoder->code.view, decoder->source->cpu);
 	pt_steps__go_to(steps, mapping ?: &itrace_unmapped, steps->addr);
 }
 
@@ -365,7 +368,14 @@ static bool can_step(struct pt_decoder *decoder, const struct itrace_stream *str
 
 static void step(struct pt_decoder *decoder)
 {
-	const struct intel_pt_state *state = pt_records__step(decoder->ordinary);
+	const struct intel_pt_state *state = pt_handover__last_step(decoder->ordinary);
+	u64 start = position(decoder), trace_nr = state->trace_nr;
+	bool is_lost = state->err;
+
+	pt_records__step(decoder->ordinary);
+	if (is_lost || (state->err && state->err != INTEL_PT_ERR_NODATA))
+		decoder->nr_skipped += position(decoder) - start;
+	decoder->has_new_trace = state->trace_nr != trace_nr;
 
 	if (state->err)
 		decoder->is_in_flow = false;
@@ -374,6 +384,36 @@ static void step(struct pt_decoder *decoder)
 	pt_code__follow_step(&decoder->code, state);
 	decoder->needs_step = false;
 	decoder->has_open_step = true;
+}
+
+static void add_time(struct pt_decoder *decoder, const struct intel_pt_state *state)
+{
+	if (decoder->source->shared->has_times)
+		pt_steps__add_time(&decoder->code.steps, state->timestamp);
+}
+
+/* A reader must know the task and the time before the flow starts. */
+static void add_step_in_order(struct pt_decoder *decoder, const struct intel_pt_state *state,
+			      const struct itrace_mapping *target)
+{
+	const struct pt_source *source = decoder->source;
+	struct pt_code *code = &decoder->code;
+	/* A snapshot starts in the middle of the flow, at a PSB and without a branch. */
+	bool starts_at_psb = decoder->has_new_trace && !state->err &&
+			     !(state->type & INTEL_PT_BRANCH) && state->from_ip;
+
+	if (starts_at_psb || (!state->err && state->type & INTEL_PT_BRANCH &&
+			      (!state->from_ip || state->type & INTEL_PT_TRACE_BEGIN)))
+		pt_steps__set_task(&code->steps, &code->view, source->cpu);
+	add_time(decoder, state);
+	if (starts_at_psb)
+		pt_steps__add_start(&code->steps, state->from_ip);
+
+	code->has_failed |= !pt_steps__end(&code->steps, state, target);
+	if (!state->err && state->type & INTEL_PT_BLK_ITEMS && source->shared->has_pebs)
+		pt_steps__add_pebs(&code->steps, state, source->queue_nr);
+	if (pt_steps__set_task(&code->steps, &code->view, source->cpu))
+		add_time(decoder, state);
 }
 
 /* Returns false if that needs the main thread. */
@@ -394,8 +434,12 @@ static bool add_step(struct pt_decoder *decoder, struct itrace_stream *stream)
 	if (!target)
 		return false;
 
-	code->has_failed |= !pt_steps__end(&code->steps, state, target);
-	pt_steps__set_task(&code->steps, &code->view);
+	if (decoder->source->shared->is_ordered) {
+		add_step_in_order(decoder, state, target);
+	} else {
+		code->has_failed |= !pt_steps__end(&code->steps, state, target);
+		pt_steps__set_task(&code->steps, &code->view, decoder->source->cpu);
+	}
 	decoder->has_open_step = false;
 	return true;
 }
@@ -411,6 +455,7 @@ static bool passes_seam(struct pt_decoder *decoder, struct itrace_stream *stream
 		describe_seam(decoder, &decoder->own_seam);
 		decoder->has_own_seam = true;
 		decoder->nr_fast_insns = 0;
+		decoder->nr_skipped = 0;
 		aim_at_chunk(decoder, decoder->base.next_chunk + 1);
 		start_stream(decoder, stream);
 	}
@@ -489,6 +534,11 @@ const struct pt_totals *pt_decoder__carry(const struct itrace_decoder *decoder)
 u64 pt_decoder__waits_until(const struct itrace_decoder *decoder)
 {
 	return to_pt(decoder)->waits_until;
+}
+
+u64 pt_decoder__nr_skipped(const struct itrace_decoder *decoder)
+{
+	return to_pt(decoder)->nr_skipped;
 }
 
 void pt_decoder__count_insns(const struct itrace_decoder *base, u64 *all, u64 *fast)

@@ -26,6 +26,9 @@ const struct pt_totals *pt_decoder__carry(const struct itrace_decoder *decoder);
 /* If it has stopped for the session, returns the time of the record that it needs. */
 u64 pt_decoder__waits_until(const struct itrace_decoder *decoder);
 
+/* Returns the bytes of the trace so far in which the flow was lost. */
+u64 pt_decoder__nr_skipped(const struct itrace_decoder *decoder);
+
 /* Gets the instructions of the trace so far: all, and those that the walker took. */
 void pt_decoder__count_insns(const struct itrace_decoder *decoder, u64 *all, u64 *fast);
 

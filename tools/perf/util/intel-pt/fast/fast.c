@@ -8,16 +8,19 @@
 #include "util/auxtrace/config.h"
 #include "util/auxtrace/progress.h"
 #include "util/debug.h"
+#include "util/intel-pt/pebs/pebs.h"
 #include "util/recording/recording.h"
 #include "util/sort.h"
+#include "util/tsc.h"
 #include "fast.h"
 #include "replay.h"
+#include "steps.h"
 #include "x86.h"
 
 #define CTL_CYC_ENABLE	2
 
-/* With a sample for each branch, the main thread is the limit, and more would only take memory. */
-#define THREADS_FOR_SAMPLES	3
+/* If the main thread looks at each branch, it is the limit, and more would only take memory. */
+#define THREADS_IN_ORDER	3
 
 struct pt_fast {
 	struct pt_fast_params	params;
@@ -33,6 +36,11 @@ struct pt_fast_queue {
 	struct pt_source	source;
 	struct pt_replay	replay;
 };
+
+static struct itrace_consumer *consumer_of(const struct pt_fast_params *params)
+{
+	return recording__of(params->session)->itrace.consumer;
+}
 
 static bool has_period_1(const struct intel_pt_params *decoder)
 {
@@ -50,7 +58,7 @@ static const char *engine_obstacle(const struct pt_fast_params *params,
 		return "--vm-time-correlation";
 	if (decoder->quick)
 		return "--itrace=q, or a trace without TNT";
-	if (!recording__of(params->session)->itrace.counter)
+	if (!consumer_of(params))
 		return fast_path__obstacle();
 	return decoder->branch_enable ? NULL : "the trace has no branches";
 }
@@ -110,7 +118,7 @@ static bool keeps_order(const struct pt_fast_params *params, const struct intel_
 	const struct itrace_synth_opts *opts = params->opts;
 	bool has_samples = opts->instructions || opts->cycles || opts->branches ||
 			   opts->transactions || opts->ptwrites || opts->pwr_events ||
-			   opts->intr_events || params->has_pebs;
+			   opts->intr_events || params->pebs;
 
 	if (opts->initial_skip)
 		return true;
@@ -124,7 +132,8 @@ static void choose_modes(struct pt_fast *fast, const struct intel_pt_params *dec
 	const struct pt_fast_params *params = &fast->params;
 	struct pt_shared *shared = &fast->shared;
 
-	shared->makes_samples = !recording__of(params->session)->itrace.counter;
+	shared->makes_samples = !consumer_of(params);
+	shared->is_ordered = shared->makes_samples || consumer_of(params)->read;
 	fast->walker_obstacle = walker_obstacle(params, decoder);
 	fast->chunk_obstacle = chunk_obstacle(fast, decoder);
 	fast->output = replay_output(params, decoder);
@@ -134,13 +143,14 @@ static void choose_modes(struct pt_fast *fast, const struct intel_pt_params *dec
 	shared->chunk_size = fast_path__chunk_size();
 	shared->has_chunks = !fast->chunk_obstacle;
 	shared->has_times = params->tc;
-	shared->has_pebs = params->has_pebs;
+	shared->has_pebs = params->pebs;
 	shared->has_walker = !fast->walker_obstacle;
 	shared->samples_every_insn = has_period_1(decoder);
 	shared->approximates_ipc = params->opts->approx_ipc;
 
 	if (!shared->makes_samples)
-		shared->output = PT_WALK_RUNS;
+		shared->output = shared->is_ordered && shared->has_times ? PT_WALK_TIMED_RUNS :
+									   PT_WALK_RUNS;
 	else if (fast->output == PT_REPLAY_TIMES)
 		shared->output = PT_WALK_NOTHING;
 	else if (fast->output == PT_REPLAY_CALL_STACK && !shared->keeps_order)
@@ -153,8 +163,9 @@ static int count_threads(const struct pt_fast *fast)
 {
 	if (!fast->shared.has_chunks || fast_path__obstacle())
 		return 1;
-	if (fast->output > PT_REPLAY_CALL_STACK)
-		return min(fast_path__threads(), THREADS_FOR_SAMPLES);
+	if (fast->output > PT_REPLAY_CALL_STACK ||
+	    (fast->shared.is_ordered && !fast->shared.makes_samples))
+		return min(fast_path__threads(), THREADS_IN_ORDER);
 	return fast_path__threads();
 }
 
@@ -183,10 +194,10 @@ struct pt_fast *pt_fast__new(const struct pt_fast_params *params,
 		.blocks = &fast->blocks,
 		.rules = &shared->rules,
 		.nr_threads = count_threads(fast),
-		.counter = recording__of(params->session)->itrace.counter,
+		.counter = consumer_of(params) ? consumer_of(params)->counter : NULL,
 	});
 
-	/* A counter gets its trace at the end, when the session has been through all records. */
+	/* A consumer gets its trace at the end, when the session has been through all records. */
 	if (!shared->engine ||
 	    itrace_timeline__init(&shared->timeline, params->session, params->tc) ||
 	    (shared->has_chunks && shared->makes_samples && params->queues->populated &&
@@ -278,14 +289,47 @@ void pt_fast__start(struct pt_fast *fast, u64 kernel_start, u64 switch_ip, u64 p
 	}
 }
 
-bool pt_fast__has_counter(const struct pt_fast *fast)
+bool pt_fast__has_consumer(const struct pt_fast *fast)
 {
 	return fast && !fast->shared.makes_samples;
 }
 
-int pt_fast__count(struct pt_fast *fast)
+static int read_samples(void *data, const struct itrace_item *item, struct itrace_sample *samples)
 {
-	return itrace_engine__count(fast->shared.engine, fast->params.session);
+	const struct pt_fast_params *params = data;
+	const struct pt_pebs_record *record = (const void *)(item + 1);
+	u64 time = params->tc && record->tsc ? tsc_to_perf_time(record->tsc, params->tc) : 0;
+	int nr = intel_pt_pebs__identify(params->pebs, record->queue_nr, record->counters, time,
+					 record->offset, samples);
+
+	for (int i = 0; i < nr; i++)
+		samples[i].ip = record->ip;
+	return nr;
+}
+
+int pt_fast__consume(struct pt_fast *fast)
+{
+	struct itrace_trace *trace = &consumer_of(&fast->params)->trace;
+	struct pt_fast_queue *queue;
+	int err;
+
+	*trace = (struct itrace_trace){
+		.timeline = &fast->shared.timeline,
+		.kernel_start = fast->shared.kernel_start,
+		.clock = fast->params.tc,
+		.why_no_clock = "the trace has no timestamps, or perf cannot convert them",
+		.read_samples = read_samples,
+		.data = &fast->params,
+	};
+	err = itrace_engine__consume(fast->shared.engine, fast->params.session);
+
+	list_for_each_entry(queue, &fast->queues, node) {
+		const struct itrace_decoder *decoder = itrace_queue__decoder(queue->replay.queue);
+
+		trace->nr_bytes += queue->source.buffers.size;
+		trace->nr_decoded_bytes += decoder->nr_bytes - pt_decoder__nr_skipped(decoder);
+	}
+	return err;
 }
 
 struct pt_fast_queue *pt_fast__add_queue(struct pt_fast *fast,
@@ -303,6 +347,7 @@ struct pt_fast_queue *pt_fast__add_queue(struct pt_fast *fast,
 	source->shared = shared;
 	source->params = *params->decoder;
 	source->tid = params->queue->tid;
+	source->queue_nr = params->queue_nr;
 	source->cpu = source->tid == -1 || fast->params.has_switches ? params->queue->cpu : -1;
 
 	queue->replay.shared = shared;

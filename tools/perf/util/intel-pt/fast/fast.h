@@ -49,9 +49,9 @@ int pt_fast__follow(struct pt_fast *fast, const union perf_event *event,
  */
 void pt_fast__start(struct pt_fast *fast, u64 kernel_start, u64 switch_ip, u64 ptss_ip);
 
-/* If the session has a counter, there are no samples, and this decodes all at the end. */
-bool pt_fast__has_counter(const struct pt_fast *fast);
-int pt_fast__count(struct pt_fast *fast);
+/* If the session has a consumer, there are no samples, and this decodes all at the end. */
+bool pt_fast__has_consumer(const struct pt_fast *fast);
+int pt_fast__consume(struct pt_fast *fast);
 
 /* Returns NULL if there is no memory. */
 struct pt_fast_queue *pt_fast__add_queue(struct pt_fast *fast,

@@ -14,6 +14,7 @@
 struct auxtrace_queue;
 struct auxtrace_queues;
 struct intel_pt_params;
+struct intel_pt_pebs;
 struct itrace_synth_opts;
 struct perf_session;
 struct perf_tsc_conversion;
@@ -38,7 +39,8 @@ struct pt_fast_params {
 	u32				branches_filter;
 	unsigned int			br_stack_sz;
 	bool				thread_stack, callstack, mispred_all, event_trace;
-	bool				has_pebs, has_tsc, has_switches;
+	struct intel_pt_pebs		*pebs;		/* NULL if no event writes into the trace */
+	bool				has_tsc, has_switches;
 	bool				buffers_overlap;
 	/* Why the trace can only be decoded in step with the session's records, or NULL. */
 	const char			*needs_session;
@@ -47,6 +49,7 @@ struct pt_fast_params {
 struct pt_fast_queue_params {
 	const struct intel_pt_params	*decoder;
 	struct auxtrace_queue		*queue;
+	unsigned int			queue_nr;
 	struct pt_queue_gaps		*gaps;
 	union perf_event		*event_buf;
 	/*

@@ -104,6 +104,9 @@ static __always_inline int play_branch(struct pt_replay *replay, const struct it
 	struct pt_step step = branch_step(replay, run, nr);
 
 	if (!(step.flags & synth->wanted)) {
+		if (run->blocks[nr]->end == ITRACE_END_INDIRECT_JUMP &&
+		    pt_synth__may_unwind(synth, &step))
+			return pt_synth__branch(synth, &step);
 		if (output == PT_REPLAY_BRANCH_STACK)
 			pt_synth__log_branch(synth, step.from, step.to);
 		return 0;
@@ -158,7 +161,7 @@ static __always_inline int play_branches(struct pt_replay *replay, const struct 
 	if (output == PT_REPLAY_CALL_STACK && likely(synth->wanted == synth->later_wanted))
 		left = run->stack_changes;
 	if (output == PT_REPLAY_TIMES ||
-	    (output == PT_REPLAY_BRANCHES && !(run->flags & synth->wanted)))
+	    (output == PT_REPLAY_BRANCHES && !(run->flags & synth->wanted) && !run->stack_changes))
 		left = 0;
 
 	for (; left && likely(!err); left &= left - 1)

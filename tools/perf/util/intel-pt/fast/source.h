@@ -21,7 +21,8 @@ struct pt_shared {
 	 * from the session, and does not get ahead of the session's records.
 	 */
 	bool			has_chunks;
-	bool			makes_samples;	/* or else the stream is for a counter */
+	bool			makes_samples;	/* or else the stream is for a consumer */
+	bool			is_ordered;	/* for samples, or for a consumer that reads */
 	bool			has_times, has_pebs, has_walker;
 	bool			samples_every_insn, approximates_ipc;
 	bool			keeps_order;	/* among the output of different queues */
@@ -34,6 +35,7 @@ struct pt_source {
 	struct pt_buffers	buffers;	/* only if there are chunks */
 	int			cpu;		/* whose tasks it has, or -1 if only @tid's */
 	pid_t			tid;
+	unsigned int		queue_nr;
 	/* See struct pt_code. This is the latest that is known, for a new one to start with. */
 	bool			lost_switches;
 

@@ -109,15 +109,50 @@ void pt_steps__begin(struct pt_steps *steps, struct itrace_stream *stream)
 	steps->has_task = false;
 }
 
-void pt_steps__set_task(struct pt_steps *steps, const struct itrace_view *view)
+bool pt_steps__set_task(struct pt_steps *steps, const struct itrace_view *view, int cpu)
 {
-	u64 task = (u64)view->pid << 32 | (u32)view->tid;
+	struct itrace_item item = itrace_item__task(cpu, view->pid, view->tid);
 
-	if (!steps->has_task || task != steps->task)
-		itrace_stream__add(steps->stream,
-				   itrace_item__with_detail(ITRACE_ITEM_TASK, 0, task));
+	if (steps->has_task && item.value == steps->task)
+		return false;
+
+	itrace_stream__add(steps->stream, item);
 	steps->has_task = true;
-	steps->task = task;
+	steps->task = item.value;
+	return true;
+}
+
+void pt_steps__add_time(struct pt_steps *steps, u64 time)
+{
+	if (time)
+		itrace_stream__add(steps->stream,
+				   itrace_item__with_detail(ITRACE_ITEM_TIME, 0, time));
+}
+
+void pt_steps__add_start(struct pt_steps *steps, u64 addr)
+{
+	u32 flags = PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_TRACE_BEGIN;
+
+	itrace_stream__add(steps->stream,
+			   itrace_item__with_detail(ITRACE_ITEM_BRANCH, flags, addr));
+	steps->addr = addr;
+	steps->mapping = NULL;
+}
+
+void pt_steps__add_pebs(struct pt_steps *steps, const struct intel_pt_state *state,
+			unsigned int queue_nr)
+{
+	const struct intel_pt_blk_items *items = &state->items;
+	const struct pt_pebs_record record = {
+		.ip = items->has_ip ? items->ip : items->has_rip ? items->rip : state->from_ip,
+		.tsc = items->has_timestamp ? items->timestamp : state->timestamp,
+		.counters = items->has_applicable_counters ? items->applicable_counters : 0,
+		.offset = items->offset,
+		.queue_nr = queue_nr,
+	};
+
+	memcpy(itrace_stream__add_record(steps->stream, sizeof(record), PT_RECORD_PEBS), &record,
+	       sizeof(record));
 }
 
 void pt_steps__go_to(struct pt_steps *steps, const struct itrace_mapping *mapping, u64 addr)
@@ -154,8 +189,7 @@ static bool add_untaken(struct pt_steps *steps)
 
 	itrace_stream__add(steps->stream,
 			   itrace_item__with_pointer(ITRACE_ITEM_PART, block, steps->nr_insns));
-	for (unsigned int i = 0; i < steps->nr_insns; i++)
-		steps->addr += itrace_block__lengths(block)[i];
+	steps->addr += itrace_block__size_of(block, steps->nr_insns);
 	steps->block = NULL;
 	return true;
 }

@@ -19,6 +19,13 @@ enum pt_record_type {
 	PT_RECORD_STEP,
 	PT_RECORD_ERROR,	/* a step too */
 	PT_RECORD_CYCLES,	/* a struct pt_cycles_change, which came in the next step */
+	PT_RECORD_PEBS,
+};
+
+/* What it takes to tell the events of a PEBS record. */
+struct pt_pebs_record {
+	u64		ip, tsc, counters, offset;
+	unsigned int	queue_nr;
 };
 
 void pt_steps__add_record(struct itrace_stream *stream, const struct intel_pt_state *state);
@@ -43,8 +50,14 @@ struct pt_steps {
 /* Call this when @stream is new, or has been emptied. */
 void pt_steps__begin(struct pt_steps *steps, struct itrace_stream *stream);
 
-/* Tells the reader of the view's task, if it does not know yet. */
-void pt_steps__set_task(struct pt_steps *steps, const struct itrace_view *view);
+/* Tells the reader of the view's task. Returns false if it knows already. */
+bool pt_steps__set_task(struct pt_steps *steps, const struct itrace_view *view, int cpu);
+
+/* These three add what only a consumer that reads in order gets. A @time of 0 is left out. */
+void pt_steps__add_time(struct pt_steps *steps, u64 time);
+void pt_steps__add_start(struct pt_steps *steps, u64 addr);
+void pt_steps__add_pebs(struct pt_steps *steps, const struct intel_pt_state *state,
+			unsigned int queue_nr);
 
 /* Moves the reader to @addr, unless it is there. */
 void pt_steps__go_to(struct pt_steps *steps, const struct itrace_mapping *mapping, u64 addr);

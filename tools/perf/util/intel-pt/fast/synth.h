@@ -83,6 +83,14 @@ int pt_synth__branch(struct pt_synth *synth, const struct pt_step *step);
 /* Passes the log on. This must be done before anything reads the thread's stacks. */
 void pt_synth__flush_log(struct pt_synth *synth);
 
+/* Returns true for a jump that the call stack has to see, as it may be that of a longjmp(). */
+static inline bool pt_synth__may_unwind(const struct pt_synth *synth, const struct pt_step *step)
+{
+	return synth->params->callstack &&
+	       thread_stack__may_unwind(synth->slice->thread, synth->slice->cpu, step->from,
+					step->to);
+}
+
 /* Logs a branch that gives no sample. */
 static inline void pt_synth__log_branch(struct pt_synth *synth, u64 from, u64 to)
 {

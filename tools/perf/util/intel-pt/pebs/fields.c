@@ -136,8 +136,7 @@ void pebs_fields__fill(struct pebs_fields *fields, const struct perf_event_attr 
 	struct perf_sample *sample = &fields->sample;
 	u64 type = attr->sample_type;
 
-	/* Nothing says what period the kernel chose for a frequency, so let each count alike. */
-	sample->period = attr->freq ? 1 : attr->sample_period;
+	sample->period = pebs_fields__period(attr);
 
 	/* The structure is reused, so these may be left over from the previous sample. */
 	sample->addr = 0;

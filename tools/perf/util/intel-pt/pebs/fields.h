@@ -38,4 +38,10 @@ void pebs_fields__fill(struct pebs_fields *fields, const struct perf_event_attr 
 int pebs_fields__write(const struct pebs_fields *fields, struct evsel *evsel,
 		       union perf_event *event);
 
+/* Nothing says what period the kernel chose for a frequency, so let each sample count alike. */
+static inline u64 pebs_fields__period(const struct perf_event_attr *attr)
+{
+	return attr->freq ? 1 : attr->sample_period;
+}
+
 #endif /* __PERF_INTEL_PT_PEBS_FIELDS_H */

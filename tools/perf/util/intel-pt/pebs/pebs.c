@@ -5,6 +5,7 @@
 #include <linux/err.h>
 #include <linux/zalloc.h>
 
+#include "util/auxtrace/traced-sample.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/evlist.h"
@@ -63,27 +64,41 @@ static void start_sample(struct perf_sample *sample, const struct perf_sample *c
 	sample->read = (struct sample_read){};
 }
 
-static int synth_one(struct intel_pt_pebs *pebs, u64 id, const struct intel_pt_blk_items *items,
-		     const struct perf_sample *context)
+/* Fills in the events that a record with those applicable @counters is for, and counts them. */
+static int find_events(struct intel_pt_pebs *pebs, unsigned int queue, u64 counters, u64 time,
+		       u64 offset, struct perf_sample_id **sids)
 {
+	int nr = 0;
+
+	/* A single event has a single counter, so it gets one sample whatever bits are set. */
+	if (pebs->only_event)
+		counters &= -counters;
+
+	do {
+		u64 id = counters ? pebs_owners__find(pebs->owners, queue,
+						      __builtin_ctzll(counters), time, offset) : 0;
+
+		if (!id && pebs->only_event)
+			id = pebs->only_event->core.id[0];
+		sids[nr] = id ? evlist__id2sid(pebs->params.session->evlist, id) : NULL;
+		pebs->nr_samples++;
+		pebs->nr_unknown += !sids[nr];
+		nr += !!sids[nr];
+		counters &= counters - 1;
+	} while (counters);
+	return nr;
+}
+
+static int synth_one(struct intel_pt_pebs *pebs, struct perf_sample_id *sid,
+		     const struct intel_pt_blk_items *items, const struct perf_sample *context)
+{
+	struct evsel *evsel = container_of(sid->evsel, struct evsel, core);
 	union perf_event *event = (union perf_event *)pebs->record;
 	struct pebs_fields *fields = &pebs->fields;
-	struct perf_sample_id *sid;
-	struct evsel *evsel;
-
-	pebs->nr_samples++;
-	if (!id && pebs->only_event)
-		id = pebs->only_event->core.id[0];
-	sid = id ? evlist__id2sid(pebs->params.session->evlist, id) : NULL;
-	if (!sid) {
-		pebs->nr_unknown++;
-		return 0;
-	}
-	evsel = container_of(sid->evsel, struct evsel, core);
 
 	start_sample(&fields->sample, context);
-	fields->sample.id = id;
-	fields->sample.stream_id = id;
+	fields->sample.id = sid->id;
+	fields->sample.stream_id = sid->id;
 	/* Only the basic group has the instruction that caused the event. */
 	fields->sample.misc = context->cpumode | (items->has_ip ? PERF_RECORD_MISC_EXACT_IP : 0);
 	if (!evsel__has_callchain(evsel))
@@ -112,22 +127,25 @@ int intel_pt_pebs__synth(struct intel_pt_pebs *pebs, unsigned int queue,
 			 const struct intel_pt_blk_items *items, const struct perf_sample *context)
 {
 	u64 counters = items->has_applicable_counters ? items->applicable_counters : 0;
-	int err = 0;
+	struct perf_sample_id *sids[ITRACE_MAX_SAMPLES];
+	int nr = find_events(pebs, queue, counters, context->time, items->offset, sids), err = 0;
 
-	if (!counters)
-		return synth_one(pebs, 0, items, context);
-
-	/* A single event has a single counter, so it gets one sample whatever bits are set. */
-	if (pebs->only_event)
-		counters &= -counters;
-
-	for (; !err && counters; counters &= counters - 1) {
-		u64 id = pebs_owners__find(pebs->owners, queue, __builtin_ctzll(counters),
-					   context->time, items->offset);
-
-		err = synth_one(pebs, id, items, context);
-	}
+	for (int i = 0; i < nr && !err; i++)
+		err = synth_one(pebs, sids[i], items, context);
 	return err;
+}
+
+int intel_pt_pebs__identify(struct intel_pt_pebs *pebs, unsigned int queue, u64 counters, u64 time,
+			    u64 offset, struct itrace_sample *samples)
+{
+	struct perf_sample_id *sids[ITRACE_MAX_SAMPLES];
+	int nr = find_events(pebs, queue, counters, time, offset, sids);
+
+	for (int i = 0; i < nr; i++) {
+		samples[i].evsel = container_of(sids[i]->evsel, struct evsel, core);
+		samples[i].period = pebs_fields__period(&sids[i]->evsel->attr);
+	}
+	return nr;
 }
 
 int intel_pt_pebs__peek(struct intel_pt_pebs *pebs, union perf_event *event)

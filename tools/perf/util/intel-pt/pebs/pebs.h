@@ -11,6 +11,7 @@
 
 struct intel_pt_blk_items;
 struct intel_pt_pebs;
+struct itrace_sample;
 struct perf_sample;
 struct perf_session;
 union perf_event;
@@ -44,6 +45,13 @@ bool intel_pt_pebs__must_wait(struct intel_pt_pebs *pebs, unsigned int queue,
  */
 int intel_pt_pebs__synth(struct intel_pt_pebs *pebs, unsigned int queue,
 			 const struct intel_pt_blk_items *items, const struct perf_sample *context);
+
+/*
+ * In place of that, only fill in the event and the period of each sample, and return
+ * their number. @counters and @offset are those of the block.
+ */
+int intel_pt_pebs__identify(struct intel_pt_pebs *pebs, unsigned int queue, u64 counters, u64 time,
+			    u64 offset, struct itrace_sample *samples);
 
 /* At the end: say what was left out or ignored, if anything. */
 void intel_pt_pebs__warn(struct intel_pt_pebs *pebs);

@@ -46,26 +46,26 @@ static void write_listing(struct ibs_report *report, const struct ibs_listing *l
 	static const char * const names[] = { "pmu", "dso", "symbol", "srcline", "offset", "text" };
 	unsigned int units = ibs_report__sampled_units(report);
 	enum ibs_unit unit = listing->profile->unit;
-	struct ibs_writer *writer = &report->writer;
+	struct table_writer *writer = &report->writer;
 
 	if (!writer->nr_columns) {
 		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-			ibs_writer__column(writer, names[i]);
+			table_writer__column(writer, names[i]);
 		ibs_columns__declare(units, writer);
 	}
 
 	for (size_t i = 0; i < listing->nr; i++) {
 		const struct ibs_listing_line *line = &listing->line[i];
 
-		ibs_writer__string(writer, amd_ibs__unit_name(unit));
-		ibs_writer__string(writer, dso);
-		ibs_writer__string(writer, report->function);
-		ibs_writer__string(writer, line->location);
+		table_writer__string(writer, amd_ibs__unit_name(unit));
+		table_writer__string(writer, dso);
+		table_writer__string(writer, report->function);
+		table_writer__string(writer, line->location);
 		if (line->offset == -1)
-			ibs_writer__absent(writer);
+			table_writer__absent(writer);
 		else
-			ibs_writer__address(writer, line->offset);
-		ibs_writer__string(writer, line->text);
+			table_writer__address(writer, line->offset);
+		table_writer__string(writer, line->text);
 		ibs_columns__write(units, unit, &line->stats, &listing->total, writer);
 	}
 }
@@ -80,7 +80,7 @@ static int print_function(struct ibs_report *report, const struct ibs_profile *p
 	err = ibs_listing__init(&listing, profile, row);
 	if (err)
 		pr_err("Cannot annotate %s: %s\n", report->function, listing.error);
-	else if (report->writer.format == IBS_FORMAT_TEXT)
+	else if (report->writer.format == TABLE_TEXT)
 		fprintf_listing(report, &listing, dso);
 	else
 		write_listing(report, &listing, dso);

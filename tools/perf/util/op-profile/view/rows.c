@@ -131,24 +131,24 @@ static void write_profile(struct ibs_report *report, struct ibs_profile *profile
 {
 	size_t nr_rows = ibs_profile__sort_rows(profile, report->order, report->percent_limit);
 	unsigned int units = ibs_report__sampled_units(report);
-	struct ibs_writer *writer = &report->writer;
+	struct table_writer *writer = &report->writer;
 
 	for (size_t i = 0; i < nr_rows; i++) {
 		const struct ibs_row *row = profile->rows.row[i];
 
-		ibs_writer__string(writer, amd_ibs__unit_name(profile->unit));
+		table_writer__string(writer, amd_ibs__unit_name(profile->unit));
 		for (int key = 0; key < report->keys.nr; key++)
-			ibs_writer__string(writer, row->label[key]);
+			table_writer__string(writer, row->label[key]);
 		ibs_columns__write(units, profile->unit, &row->stats, &profile->total, writer);
 	}
 }
 
 static int print_rows(struct ibs_report *report)
 {
-	struct ibs_writer *writer = &report->writer;
+	struct table_writer *writer = &report->writer;
 	struct ibs_profile *profile;
 
-	if (writer->format == IBS_FORMAT_TEXT) {
+	if (writer->format == TABLE_TEXT) {
 		for (profile = NULL; (profile = ibs_report__next_profile(report, profile));)
 			fprintf_profile(report, profile, writer->fp);
 		fprintf(writer->fp,
@@ -160,9 +160,9 @@ static int print_rows(struct ibs_report *report)
 		return 0;
 	}
 
-	ibs_writer__column(writer, "pmu");
+	table_writer__column(writer, "pmu");
 	for (int key = 0; key < report->keys.nr; key++)
-		ibs_writer__column(writer, report->keys.key[key]->name);
+		table_writer__column(writer, report->keys.key[key]->name);
 	ibs_columns__declare(ibs_report__sampled_units(report), writer);
 
 	for (profile = NULL; (profile = ibs_report__next_profile(report, profile));)

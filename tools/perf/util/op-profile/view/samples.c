@@ -30,46 +30,46 @@ static void fprintf_sample(const struct ibs_sample *ibs, FILE *fp)
 	fputc('\n', fp);
 }
 
-static void declare_columns(struct ibs_writer *writer, unsigned int units)
+static void declare_columns(struct table_writer *writer, unsigned int units)
 {
 	static const char * const names[] = {
 		"pmu", "time_ns", "cpu", "pid", "tid", "comm", "period", "dso", "symbol", "offset",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		ibs_writer__column(writer, names[i]);
+		table_writer__column(writer, names[i]);
 	for (int field = 0; field < IBS_NR_FIELDS; field++) {
 		if (ibs_fields[field].units & units)
-			ibs_writer__column(writer, ibs_fields[field].name);
+			table_writer__column(writer, ibs_fields[field].name);
 	}
 }
 
-static void write_id(struct ibs_writer *writer, u32 id)
+static void write_id(struct table_writer *writer, u32 id)
 {
 	if ((int)id < 0)
-		ibs_writer__absent(writer);
+		table_writer__absent(writer);
 	else
-		ibs_writer__integer(writer, id);
+		table_writer__integer(writer, id);
 }
 
-static void write_field(struct ibs_writer *writer, const struct ibs_record *record,
+static void write_field(struct table_writer *writer, const struct ibs_record *record,
 			enum ibs_field field)
 {
 	enum ibs_field_type type = ibs_fields[field].type;
 
 	if (!ibs_record__has(record, field))
-		ibs_writer__absent(writer);
+		table_writer__absent(writer);
 	else if (type == IBS_FLAG)
-		ibs_writer__flag(writer, record->value[field]);
+		table_writer__flag(writer, record->value[field]);
 	else if (type == IBS_NUMBER)
-		ibs_writer__integer(writer, record->value[field]);
+		table_writer__integer(writer, record->value[field]);
 	else if (type == IBS_ADDRESS)
-		ibs_writer__address(writer, record->value[field]);
+		table_writer__address(writer, record->value[field]);
 	else
-		ibs_writer__string(writer, ibs_source__name(record->value[field]));
+		table_writer__string(writer, ibs_source__name(record->value[field]));
 }
 
-static void write_sample(struct ibs_writer *writer, unsigned int units,
+static void write_sample(struct table_writer *writer, unsigned int units,
 			 const struct ibs_sample *ibs)
 {
 	const struct perf_sample *sample = ibs->sample;
@@ -78,22 +78,22 @@ static void write_sample(struct ibs_writer *writer, unsigned int units,
 	if (!writer->nr_columns)
 		declare_columns(writer, units);
 
-	ibs_writer__string(writer, amd_ibs__unit_name(ibs->record.regs.unit));
+	table_writer__string(writer, amd_ibs__unit_name(ibs->record.regs.unit));
 	if (sample->time == (u64)-1)
-		ibs_writer__absent(writer);
+		table_writer__absent(writer);
 	else
-		ibs_writer__integer(writer, sample->time);
+		table_writer__integer(writer, sample->time);
 	write_id(writer, sample->cpu);
 	write_id(writer, sample->pid);
 	write_id(writer, sample->tid);
-	ibs_writer__string(writer, thread__comm_str(ibs->code->thread));
-	ibs_writer__integer(writer, sample->period);
-	ibs_writer__string(writer, ibs->code->map ? ibs_sample__dso_name(ibs) : NULL);
-	ibs_writer__string(writer, sym ? sym->name : NULL);
+	table_writer__string(writer, thread__comm_str(ibs->code->thread));
+	table_writer__integer(writer, sample->period);
+	table_writer__string(writer, ibs->code->map ? ibs_sample__dso_name(ibs) : NULL);
+	table_writer__string(writer, sym ? sym->name : NULL);
 	if (sym)
-		ibs_writer__address(writer, ibs->code->addr - sym->start);
+		table_writer__address(writer, ibs->code->addr - sym->start);
 	else
-		ibs_writer__absent(writer);
+		table_writer__absent(writer);
 
 	for (int field = 0; field < IBS_NR_FIELDS; field++) {
 		if (ibs_fields[field].units & units)
@@ -104,7 +104,7 @@ static void write_sample(struct ibs_writer *writer, unsigned int units,
 static int print_sample(struct ibs_report *report, struct ibs_profile *profile __maybe_unused,
 			const struct ibs_sample *sample)
 {
-	if (report->writer.format == IBS_FORMAT_TEXT)
+	if (report->writer.format == TABLE_TEXT)
 		fprintf_sample(sample, report->writer.fp);
 	else
 		write_sample(&report->writer, report->units, sample);

@@ -162,37 +162,37 @@ void ibs_profile__fprintf_summary(const struct ibs_report *report,
 static int print_summary(struct ibs_report *report)
 {
 	unsigned int units = ibs_report__sampled_units(report);
-	struct ibs_writer *writer = &report->writer;
+	struct table_writer *writer = &report->writer;
 	const struct ibs_profile *profile;
 
-	if (writer->format == IBS_FORMAT_TEXT) {
+	if (writer->format == TABLE_TEXT) {
 		for (profile = NULL; (profile = ibs_report__next_profile(report, profile));)
 			ibs_profile__fprintf_summary(report, profile, writer->fp);
 		return 0;
 	}
 
-	ibs_writer__column(writer, "pmu");
-	ibs_writer__column(writer, "period");
-	ibs_writer__column(writer, "tagged_by_cycles");
-	ibs_writer__column(writer, "filtered");
-	ibs_writer__column(writer, "invalid_rips");
-	ibs_writer__column(writer, "throttles");
+	table_writer__column(writer, "pmu");
+	table_writer__column(writer, "period");
+	table_writer__column(writer, "tagged_by_cycles");
+	table_writer__column(writer, "filtered");
+	table_writer__column(writer, "invalid_rips");
+	table_writer__column(writer, "throttles");
 	ibs_columns__declare(units, writer);
-	ibs_writer__column(writer, "lost");
-	ibs_writer__column(writer, "lost_share");
+	table_writer__column(writer, "lost");
+	table_writer__column(writer, "lost_share");
 
 	for (profile = NULL; (profile = ibs_report__next_profile(report, profile));) {
 		u64 lost = profile->loss.no_room + profile->loss.inexact;
 
-		ibs_writer__string(writer, amd_ibs__unit_name(profile->unit));
-		ibs_writer__integer(writer, fmin(profile->total.weight[IBS_C_ALL], 0x1p63));
-		ibs_writer__flag(writer, profile->tagged_by_cycles);
-		ibs_writer__flag(writer, is_biased(profile));
-		ibs_writer__integer(writer, profile->nr_invalid_rips);
-		ibs_writer__integer(writer, profile->nr_throttles);
+		table_writer__string(writer, amd_ibs__unit_name(profile->unit));
+		table_writer__integer(writer, fmin(profile->total.weight[IBS_C_ALL], 0x1p63));
+		table_writer__flag(writer, profile->tagged_by_cycles);
+		table_writer__flag(writer, is_biased(profile));
+		table_writer__integer(writer, profile->nr_invalid_rips);
+		table_writer__integer(writer, profile->nr_throttles);
 		ibs_columns__write(units, profile->unit, &profile->total, &profile->total, writer);
-		ibs_writer__integer(writer, lost);
-		ibs_writer__real(writer, ibs_profile__percent_of_taken(profile, lost));
+		table_writer__integer(writer, lost);
+		table_writer__real(writer, ibs_profile__percent_of_taken(profile, lost));
 	}
 	return 0;
 }
@@ -276,20 +276,20 @@ void ibs_profile__fprintf_histogram(const struct ibs_profile *profile, FILE *fp)
 }
 
 static void write_source(const struct ibs_profile *profile, enum ibs_source source,
-			 struct ibs_writer *writer)
+			 struct table_writer *writer)
 {
 	struct source_figures figures = figures_of(profile, source);
 
-	ibs_writer__string(writer, amd_ibs__unit_name(profile->unit));
-	ibs_writer__string(writer, ibs_source__name(source));
-	ibs_writer__integer(writer, figures.samples);
-	ibs_writer__real(writer, figures.share);
-	ibs_writer__real(writer, figures.mean);
-	ibs_writer__real(writer, figures.p95);
-	ibs_writer__real(writer, figures.latency_share);
-	ibs_writer__string(writer, figures.few ? "latency latency_p95" : "");
+	table_writer__string(writer, amd_ibs__unit_name(profile->unit));
+	table_writer__string(writer, ibs_source__name(source));
+	table_writer__integer(writer, figures.samples);
+	table_writer__real(writer, figures.share);
+	table_writer__real(writer, figures.mean);
+	table_writer__real(writer, figures.p95);
+	table_writer__real(writer, figures.latency_share);
+	table_writer__string(writer, figures.few ? "latency latency_p95" : "");
 	for (int bucket = 0; bucket < IBS_NR_BUCKETS; bucket++)
-		ibs_writer__integer(writer, profile->sources[source].buckets[bucket]);
+		table_writer__integer(writer, profile->sources[source].buckets[bucket]);
 }
 
 static int print_histogram(struct ibs_report *report)
@@ -298,19 +298,19 @@ static int print_histogram(struct ibs_report *report)
 		"pmu", "source", "samples", "share", "latency", "latency_p95", "latency_share",
 		"few_samples",
 	};
-	struct ibs_writer *writer = &report->writer;
+	struct table_writer *writer = &report->writer;
 	const struct ibs_profile *profile;
 
-	if (writer->format == IBS_FORMAT_TEXT) {
+	if (writer->format == TABLE_TEXT) {
 		for (profile = NULL; (profile = ibs_report__next_profile(report, profile));)
 			ibs_profile__fprintf_histogram(profile, writer->fp);
 		return 0;
 	}
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		ibs_writer__column(writer, names[i]);
+		table_writer__column(writer, names[i]);
 	for (int bucket = 0; bucket < IBS_NR_BUCKETS; bucket++)
-		ibs_writer__column(writer, bucket_names[bucket]);
+		table_writer__column(writer, bucket_names[bucket]);
 
 	for (profile = NULL; (profile = ibs_report__next_profile(report, profile));) {
 		for (int source = 0; source < IBS_NR_SOURCES; source++) {

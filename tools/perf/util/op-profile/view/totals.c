@@ -14,33 +14,33 @@ static int count_events(struct ibs_report *report, struct ibs_profile *profile,
 	return 0;
 }
 
-static void print_event(struct ibs_writer *writer, const struct ibs_profile *profile,
+static void print_event(struct table_writer *writer, const struct ibs_profile *profile,
 			unsigned int nr)
 {
 	const struct ibs_pseudo_event *event = amd_ibs__event(profile->unit, nr);
 	const char *pmu = amd_ibs__unit_name(profile->unit);
 
-	if (writer->format == IBS_FORMAT_TEXT) {
+	if (writer->format == TABLE_TEXT) {
 		fprintf(writer->fp, "%9" PRIu64 " %6.2f  %s:%-30s %s\n", profile->events[nr],
 			100.0 * profile->events[nr] / profile->nr_samples, pmu, event->name,
 			event->description);
 		return;
 	}
-	ibs_writer__string(writer, pmu);
-	ibs_writer__string(writer, event->name);
-	ibs_writer__integer(writer, profile->events[nr]);
+	table_writer__string(writer, pmu);
+	table_writer__string(writer, event->name);
+	table_writer__integer(writer, profile->events[nr]);
 }
 
 static int print_totals(struct ibs_report *report)
 {
-	struct ibs_writer *writer = &report->writer;
+	struct table_writer *writer = &report->writer;
 	const struct ibs_profile *profile;
 
-	if (writer->format == IBS_FORMAT_TEXT)
+	if (writer->format == TABLE_TEXT)
 		fprintf(writer->fp, "%9s %6s  %s\n", "Samples", "%", "Event");
-	ibs_writer__column(writer, "pmu");
-	ibs_writer__column(writer, "event");
-	ibs_writer__column(writer, "samples");
+	table_writer__column(writer, "pmu");
+	table_writer__column(writer, "event");
+	table_writer__column(writer, "samples");
 
 	for (profile = NULL; (profile = ibs_report__next_profile(report, profile));) {
 		for (unsigned int nr = 0; nr < IBS_MAX_PSEUDO_EVENTS; nr++) {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +8,7 @@
 #include "util/map.h"
 #include "util/symbol.h"
 #include "util/text/escape.h"
-#include "edge-table.h"
+#include "edges.h"
 
 /* One end of an edge, in the terms of perf script -F dsoff. */
 struct edge_end {
@@ -23,9 +22,10 @@ struct edge_row {
 };
 
 struct totals {
-	u64		nr_insns, nr_branches;
-	struct edge_row	*rows;		/* if this is NULL, they are only counted */
-	size_t		nr_rows;
+	struct flow_functions	*functions;
+	u64			nr_insns, nr_branches;
+	struct edge_row		*rows;		/* if this is NULL, they are only counted */
+	size_t			nr_rows;
 };
 
 static struct edge_end find_end(struct itrace_location location)
@@ -36,13 +36,27 @@ static struct edge_end find_end(struct itrace_location location)
 		return (struct edge_end){ .offset = location.offset };
 	return (struct edge_end){
 		.map = region->file->map,
-		.offset = region->file->bias + region->offset + location.offset,
+		.offset = itrace_region__dso_offset(region, location.offset),
 	};
+}
+
+static bool is_selected(struct flow_functions *functions, struct itrace_location location)
+{
+	const struct flow_function *function;
+
+	if (!symbol_conf.dso_list && !symbol_conf.sym_list)
+		return true;
+
+	function = flow_functions__find(functions, location).function;
+	return function && flow_function__is_selected(function);
 }
 
 static int add_edge(void *data, const struct itrace_edge *edge)
 {
 	struct totals *totals = data;
+
+	if (!is_selected(totals->functions, edge->from))
+		return 0;
 
 	if (totals->rows)
 		totals->rows[totals->nr_rows] = (struct edge_row){
@@ -53,16 +67,20 @@ static int add_edge(void *data, const struct itrace_edge *edge)
 	return 0;
 }
 
-static int add_block(void *data, const struct itrace_block *block __maybe_unused,
-		     unsigned int nr_insns, u64 count)
+static int add_block(void *data, const struct itrace_block *block, unsigned int nr_insns, u64 count)
 {
-	((struct totals *)data)->nr_insns += nr_insns * count;
+	struct totals *totals = data;
+
+	if (is_selected(totals->functions,
+			(struct itrace_location){ block->region, block->offset }))
+		totals->nr_insns += nr_insns * count;
 	return 0;
 }
 
-static struct totals add_up(const struct itrace_edges *edges, struct edge_row *rows)
+static struct totals add_up(const struct itrace_edges *edges, struct flow_functions *functions,
+			    struct edge_row *rows)
 {
-	struct totals totals = { .rows = rows };
+	struct totals totals = { .functions = functions, .rows = rows };
 
 	itrace_edges__visit(edges, &(struct itrace_edges_visitor){
 		.edge = add_edge, .block = add_block, .data = &totals,
@@ -141,68 +159,64 @@ static void print_row(const struct edge_row *row, FILE *fp)
 	fputc('\n', fp);
 }
 
-static void write_end(const struct edge_end *end, struct ibs_writer *writer)
+static void write_end(const struct edge_end *end, struct table_writer *writer)
 {
 	const struct symbol *symbol = find_symbol(end);
 
-	ibs_writer__string(writer, dso_name(end));
-	ibs_writer__address(writer, end->offset);
-	ibs_writer__string(writer, symbol ? symbol->name : NULL);
+	table_writer__string(writer, dso_name(end));
+	table_writer__address(writer, end->offset);
+	table_writer__string(writer, symbol ? symbol->name : NULL);
 }
 
-static void write_rows(const struct edge_row *rows, size_t nr_rows, struct ibs_writer *writer)
+static void write_rows(const struct edge_row *rows, size_t nr_rows, struct table_writer *writer)
 {
 	static const char * const columns[] = {
 		"count", "from_dso", "from_offset", "from_symbol",
-		"to_dso", "to_offset", "to_symbol",
+		"to_dso", "to_offset", "to_symbol", NULL
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		ibs_writer__column(writer, columns[i]);
+	table_writer__columns(writer, columns);
 	for (size_t i = 0; i < nr_rows; i++) {
-		ibs_writer__integer(writer, rows[i].count);
+		table_writer__integer(writer, rows[i].count);
 		write_end(&rows[i].from, writer);
 		write_end(&rows[i].to, writer);
 	}
-	ibs_writer__finish(writer);
+	table_writer__finish(writer);
 }
 
-int edge_table__print(const struct itrace_edges *edges, enum ibs_format format, FILE *fp)
+void flow_edges__print(const struct itrace_edges *edges, struct flow_functions *functions,
+		       struct table_writer *writer)
 {
-	struct edge_row *rows = calloc(add_up(edges, NULL).nr_rows + 1, sizeof(*rows));
-	size_t nr_rows;
+	size_t nr_rows = add_up(edges, functions, NULL).nr_rows;
+	struct edge_row *rows = must_alloc(calloc(nr_rows + 1, sizeof(*rows)));
 
-	if (!rows)
-		return -ENOMEM;
-
-	nr_rows = merge_rows(rows, add_up(edges, rows).nr_rows);
-	if (format != IBS_FORMAT_TEXT)
-		write_rows(rows, nr_rows, &(struct ibs_writer){ .fp = fp, .format = format });
-	for (size_t i = 0; i < nr_rows && format == IBS_FORMAT_TEXT; i++)
-		print_row(&rows[i], fp);
+	nr_rows = merge_rows(rows, add_up(edges, functions, rows).nr_rows);
+	if (writer->format != TABLE_TEXT)
+		write_rows(rows, nr_rows, writer);
+	for (size_t i = 0; i < nr_rows && writer->format == TABLE_TEXT; i++)
+		print_row(&rows[i], writer->fp);
 	free(rows);
-	return 0;
 }
 
-void edge_table__print_summary(const struct itrace_edges *edges, enum ibs_format format, FILE *fp)
+void flow_edges__print_summary(const struct itrace_edges *edges, struct flow_functions *functions,
+			       struct table_writer *writer)
 {
-	struct ibs_writer writer = { .fp = fp, .format = format };
-	struct totals totals = add_up(edges, NULL);
+	struct totals totals = add_up(edges, functions, NULL);
 	u64 nr_gaps = itrace_edges__nr_gaps(edges);
 
-	if (format == IBS_FORMAT_TEXT) {
-		fprintf(fp,
+	if (writer->format == TABLE_TEXT) {
+		fprintf(writer->fp,
 			"Instructions:   %" PRIu64 "\nTaken branches: %" PRIu64
 			"\nGaps:           %" PRIu64 "\n",
 			totals.nr_insns, totals.nr_branches, nr_gaps);
 		return;
 	}
 
-	ibs_writer__column(&writer, "instructions");
-	ibs_writer__column(&writer, "branches");
-	ibs_writer__column(&writer, "gaps");
-	ibs_writer__integer(&writer, totals.nr_insns);
-	ibs_writer__integer(&writer, totals.nr_branches);
-	ibs_writer__integer(&writer, nr_gaps);
-	ibs_writer__finish(&writer);
+	table_writer__column(writer, "instructions");
+	table_writer__column(writer, "branches");
+	table_writer__column(writer, "gaps");
+	table_writer__integer(writer, totals.nr_insns);
+	table_writer__integer(writer, totals.nr_branches);
+	table_writer__integer(writer, nr_gaps);
+	table_writer__finish(writer);
 }
