@@ -50,6 +50,16 @@ package_installs() {
 		there apt-get update && there apt-get install -y --no-install-recommends /package.deb
 }
 
+# options PERF on|OFF
+options() {
+	there "$1" version --build-options | sed -nE "s/.*\[ $2 +\] +# (\w+).*/\1/p" | sort -u
+}
+
+lacks_nothing_of_debians() {
+	there apt-get install -y --no-install-recommends linux-perf && options perf on >debian &&
+		holds "$(wc -l <debian) > 10" && equal "$(options perf-precise OFF | comm -12 - debian)" ''
+}
+
 check "a minimal $suite is set up" bootstrap
 check 'it has no compiler' test ! -e root/usr/bin/gcc
 check "make $1 works first" prints "$2" there make -C /perf-precise "$1"
@@ -58,7 +68,8 @@ perf)
 	check 'it took nothing for QEMU, the kernel or Arm' took_only_the_tool ;;
 deb)
 	check 'the package installs' package_installs
-	check 'and its tool runs' prints 'libopencsd: \[ on' there perf-precise version --build-options ;;
+	check 'and its tool runs' prints 'libopencsd: \[ on' there perf-precise version --build-options
+	check "with each option that Debian's perf has" lacks_nothing_of_debians ;;
 esac
 rm -rf --one-file-system root
 finish
