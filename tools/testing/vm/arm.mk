@@ -5,7 +5,7 @@ SELFTESTS := ../selftests/perf_precise
 CFLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -Werror -fno-omit-frame-pointer -pthread
 
 # The portable workloads, and each C file in a topic's arm/.
-SOURCES := $(addprefix $(SELFTESTS)/workloads/,compress.c grid.c) $(wildcard $(SELFTESTS)/*/arm/*.c)
+SOURCES := $(addprefix $(SELFTESTS)/workloads/,compress.c grid.c server.c) $(wildcard $(SELFTESTS)/*/arm/*.c)
 PROGRAMS := $(addprefix $(OUT)/,$(basename $(notdir $(SOURCES))))
 vpath %.c $(dir $(SOURCES))
 

@@ -6,6 +6,8 @@
 . "$(dirname "$0")/../lib/tap.sh"
 # shellcheck source=tools/testing/selftests/perf_precise/ibs_report/common.sh
 . "$(dirname "$0")/common.sh"
+# shellcheck source=tools/testing/selftests/perf_precise/lib/terminal.sh
+. "$(dirname "$0")/../lib/terminal.sh"
 
 program=$(command -v grid)
 {
@@ -14,25 +16,6 @@ program=$(command -v grid)
 	ops 60 "$(address_of "$program" sum_by_columns)" a0002 3 fa00100081
 	ops 1 1 a0002
 } | ibs_builder perf.data $zen4 ibs_op
-
-terminal() {
-	tmux -S socket -f /dev/null "$@"
-}
-trap 'terminal kill-server' EXIT
-
-# after KEY... REGEX: the screen comes to match.
-after() {
-	local screen tries
-
-	(($# == 1)) || terminal send-keys "${@:1:$#-1}"
-	for ((tries = 0; tries < 300; tries++)); do
-		screen=$(terminal capture-pane -p)
-		! [[ $screen =~ ${!#} ]] || return 0
-		sleep 0.1
-	done
-	echo "$screen"
-	false
-}
 
 terminal new-session -d -x 120 -y 30 sh
 check "it opens with the summary and the histogram" \

@@ -20,7 +20,8 @@ fi
 record_inputs() {
 	vm --cpu zen4 -- perf record -q -N --synth=no -o traced.data \
 		-e 'sched:sched_switch,lock:contention_*,raw_syscalls:*' /bin/true &&
-		perf record -q -e page-faults:u -c 1 -o plain.data /bin/true
+		perf record -q -e page-faults:u -c 1 -o plain.data /bin/true &&
+		vm --cpu icelake -- perf record -q -N -o pt.data -e intel_pt//u /bin/true
 }
 check "the inputs are recorded" record_inputs
 
@@ -123,5 +124,7 @@ row 'script --per-event-dump' plain in.data.page-faults:u.dump no $quiet - - x \
 row 'script -g' traced perf-script.py no $quiet - - x 'perf script -g python -i $in'
 row list plain out no $quiet x - x 'perf list -o $out sw'
 row config plain out no $quiet x - x 'env PERF_CONFIG=$out perf config report.children=false'
+[ -n "${STOCK:-}" ] ||
+	row 'flow export' pt out no - - - - 'perf flow export -F folded -i $in -o $out'
 row archive plain in.data.tar.bz2 no - - - x 'perf archive $in'
 finish

@@ -1,0 +1,55 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf flow on Intel PT recordings of real programs. speed.sh has the variables that make the run
+# smaller.
+
+# shellcheck source=tools/testing/selftests/perf_precise/fast_decode/speed.sh
+. "$(dirname "$0")/../fast_decode/speed.sh"
+
+: "${PROGRAMS:=compressor interpreter compiler threads}"
+
+# timed PERF ARGUMENT...: prints the seconds.
+timed() {
+	measure /dev/null "$@" "${input[@]}"
+	echo "$seconds"
+}
+
+# The mapped recording is in the page cache, and would count as memory. So this takes the
+# heap's and the other anonymous pages, by the least limit on them with which the command runs.
+least_megabytes() {
+	local low=0 high=1024 middle
+
+	while ((high - low > 1)); do
+		middle=$(((low + high) / 2))
+		if (ulimit -c 0 -d $((middle << 10)) && perf "$@" "${input[@]}"; exit) &>/dev/null; then
+			high=$middle
+		else
+			low=$middle
+		fi
+	done
+	echo $high
+}
+
+# Only a file with symbols can be optimized, and the distribution's programs have few.
+for name in $PROGRAMS; do
+	use "$MILLIONS" "$name"
+	printf '\n%-46s %12s %12s %8s  %s\n' "$name, wall seconds" other flow ratio target
+	report=$(timed perf flow report --stdio)
+	compare "report, against our script --itrace=e" "$(timed perf script --itrace=e)" "$report" \
+		'ratio >= 1'
+	compare "report, against stock's script --itrace=cr" "$(timed stock-perf script --itrace=cr)" \
+		"$report" 'ratio >= 20'
+	compare "export --format bolt, against edges --summary" "$(timed perf flow edges --summary)" \
+		"$(timed perf flow export --format bolt --dsos '[kernel.kallsyms]')" 'ours <= 1.2 * stock'
+done
+
+printf '\n%-46s %12s %12s %8s  %s\n' 'Memory on the compressor, MB' whole 'a tenth' ratio target
+for command in 'report --stdio' 'export --format folded' 'edges --summary'; do
+	use "$MILLIONS" compressor
+	# shellcheck disable=SC2086 # the command is words
+	large=$(least_megabytes flow $command)
+	use "$(awk "BEGIN { print $MILLIONS / 10 }")" compressor
+	# shellcheck disable=SC2086
+	compare "perf flow $command" "$large" "$(least_megabytes flow $command)" 'ratio <= 1.1'
+done
+finish
