@@ -7,13 +7,16 @@ export CMD LINUX QEMU_SRC JOBS PACKAGES PREFIX DESTDIR
 
 .NOTPARALLEL:
 .PHONY: all demo perf stock-perf test test-full test-release lint bench series clean help
-.PHONY: install deb test-hw
+.PHONY: demo-flow install deb test-hw
 
 all: ## build everything, and run nothing
 	@scripts/build qemu kernel stock-kernel perf stock-perf vm-init demo tests
 
 demo: ## profile a real program; CMD='...' profiles another
 	@scripts/demo
+
+demo-flow: ## find the one slow request of a server in an Intel PT trace
+	@scripts/demo-flow
 
 perf: ## build only the tool, as build/bin/perf
 	@scripts/build perf
