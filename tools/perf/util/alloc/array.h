@@ -50,8 +50,8 @@ static inline void *__array__make_room(void *items, size_t nr, size_t *allocated
 })
 
 #define array__for_each(array, item)							\
-	for (typeof(array) each_ = (array); each_; each_ = NULL)			\
-		for (size_t nr_ = 0; nr_ < each_->nr && ((item) = &each_->items[nr_]); nr_++)
+	for (struct { typeof(array) all; size_t nr; } each_ = { (array), 0 };		\
+	     each_.nr < each_.all->nr && ((item) = &each_.all->items[each_.nr]); each_.nr++)
 
 static inline void __array__sort(void *items, size_t nr, size_t size,
 				 int (*compare)(const void *, const void *))

@@ -60,12 +60,12 @@ static u64 describe(struct pprof_writer *writer, const struct export_frame *fram
 	function.filename = add_string(writer, frame->file);
 	line.function_id = id;
 	location.id = id;
-	location.n_line = 1;
-	location.line = &lines;
-	profile.n_function = 1;
-	profile.function = &functions;
-	profile.n_location = 1;
-	profile.location = &locations;
+	location.n_lines = 1;
+	location.lines = &lines;
+	profile.n_functions = 1;
+	profile.functions = &functions;
+	profile.n_locations = 1;
+	profile.locations = &locations;
 	message__write(writer->fp, &profile.base);
 	writer->is_described.items[frame->id] = true;
 	return id;
@@ -89,13 +89,13 @@ void pprof_writer__stack(struct pprof_writer *writer, const struct export_stack 
 
 	label.key = writer->comm_key;
 	label.str = writer->comm_value;
-	sample.n_label = 1;
-	sample.label = &labels;
+	sample.n_labels = 1;
+	sample.labels = &labels;
 	sample.n_location_id = writer->locations.nr;
 	sample.location_id = writer->locations.items;
 	sample.n_value = writer->nr_values;
 	sample.value = (s64 *)stack->values;
-	profile.n_sample = 1;
-	profile.sample = &samples;
+	profile.n_samples = 1;
+	profile.samples = &samples;
 	message__write(writer->fp, &profile.base);
 }

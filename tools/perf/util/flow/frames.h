@@ -7,7 +7,6 @@
 #define __PERF_FLOW_FRAMES_H
 
 #include <linux/bits.h>
-
 #include <linux/sizes.h>
 
 #include "util/auxtrace/consumer.h"

@@ -48,7 +48,7 @@ struct flow_function {
 
 struct flow_functions {
 	struct machine			*machine;
-	DECLARE_ARRAY(struct flow_function *, all);	/* by ID, and so with the pseudo functions first */
+	DECLARE_ARRAY(struct flow_function *, all);	/* by ID, the pseudo functions first */
 	struct hashmap			*by_start;
 	struct arena			arena;
 };

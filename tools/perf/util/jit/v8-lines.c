@@ -67,7 +67,7 @@ size_t v8_lines__repair(void *entries, size_t size, const struct v8_code *code)
 		if (is_last && script_length < room && room - script_length <= sizeof(u64) &&
 		    !is_text(name, script_length) && length != script_length)
 			length = script_length;
-		if (!is_text(name, length) && length == script_length)
+		if (script && !is_text(name, length) && length == script_length)
 			name = script;
 		/* It is of an inlined function from another script, whose name is lost. */
 		if (!is_text(name, length) || length == room)

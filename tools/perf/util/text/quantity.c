@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -53,7 +54,7 @@ bool quantity__parse_time(const char *text, u64 *ns)
 	for (size_t i = 0; i < ARRAY_SIZE(time_units) && value >= 0 && value < 0x1p63; i++) {
 		if (!strcmp(unit, time_units[i]) || (i == 1 && !strcmp(unit, "µs")) ||
 		    (!*unit && !value)) {
-			*ns = value + 0.5;
+			*ns = round(value);
 			return true;
 		}
 		value *= 1000;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
 #include <string.h>
 
 #include "util/text/escape.h"
@@ -116,7 +117,7 @@ static void print_cause(const struct excess *excess)
 	}
 
 	fprintf(excess->fp, "Cause: %s more in ",
-		flow_cost__text(excess->measure, extra + 0.5).text);
+		flow_cost__text(excess->measure, llround(extra)).text);
 	print_path(excess, node);
 	if (!node->function || !flow_function__is_pseudo(node->function))
 		fputs(is_own ? " itself" : " and its callees", excess->fp);
@@ -126,9 +127,9 @@ static void print_cause(const struct excess *excess)
 static void print_pair(const struct excess *excess, const double slow, const double typical,
 		       enum flow_cost cost)
 {
-	fprintf(excess->fp, " %10s", flow_cost__text(cost, slow + 0.5).text);
+	fprintf(excess->fp, " %10s", flow_cost__text(cost, llround(slow)).text);
 	if (excess->has_typical)
-		fprintf(excess->fp, " %10s", flow_cost__text(cost, typical + 0.5).text);
+		fprintf(excess->fp, " %10s", flow_cost__text(cost, llround(typical)).text);
 }
 
 static void print_node(const struct excess *excess, const struct flow_node *node)

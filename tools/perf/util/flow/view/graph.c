@@ -18,17 +18,19 @@ void flow_graph__init(struct flow_graph *graph, const struct flow_report *report
 	array__for_each(&arcs->all, arc) {
 		if (!(*arc)->nr_calls && flow_costs__are_zero(&(*arc)->total))
 			continue;
-		*array__add(&graph->by_callee) = (struct flow_arc_end){ (*arc)->callee->id, *arc };
-		*array__add(&graph->by_caller) = (struct flow_arc_end){ (*arc)->caller->id, *arc };
+		*array__add(&graph->by[FLOW_CALLEE]) =
+			(struct flow_arc_end){ (*arc)->callee->id, *arc };
+		*array__add(&graph->by[FLOW_CALLER]) =
+			(struct flow_arc_end){ (*arc)->caller->id, *arc };
 	}
-	array__sort(&graph->by_callee, compare_ends);
-	array__sort(&graph->by_caller, compare_ends);
+	array__sort(&graph->by[FLOW_CALLEE], compare_ends);
+	array__sort(&graph->by[FLOW_CALLER], compare_ends);
 }
 
 void flow_graph__exit(struct flow_graph *graph)
 {
-	free(graph->by_callee.items);
-	free(graph->by_caller.items);
+	free(graph->by[FLOW_CALLEE].items);
+	free(graph->by[FLOW_CALLER].items);
 	free(graph->rows.items);
 }
 
@@ -42,7 +44,7 @@ static int compare_neighbours(const void *left, const void *right)
 static void add_neighbours(struct flow_graph *graph, const struct flow_function *function,
 			   bool are_callers)
 {
-	const typeof(graph->by_callee) *ends = are_callers ? &graph->by_callee : &graph->by_caller;
+	const typeof(*graph->by) *ends = &graph->by[are_callers ? FLOW_CALLEE : FLOW_CALLER];
 	const struct flow_column *order = graph->report->order;
 	size_t first = graph->rows.nr;
 

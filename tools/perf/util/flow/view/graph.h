@@ -17,10 +17,12 @@ struct flow_arc_end {
 	const struct flow_arc	*arc;
 };
 
-/* The arcs, by the IDs of their callees and of their callers. */
+enum { FLOW_CALLER, FLOW_CALLEE };
+
+/* The arcs, by the IDs of their callers and of their callees. */
 struct flow_graph {
 	const struct flow_report	*report;
-	DECLARE_ARRAY(struct flow_arc_end, by_callee), by_caller;
+	DECLARE_ARRAY(struct flow_arc_end, by[2]);
 
 	/* The callers of one function, then itself, then its callees. */
 	DECLARE_ARRAY(struct flow_neighbour, rows);

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Usage: truth.sh --cpu NAME [VM_OPTION...]
 # The calls and the instructions of each function of real programs, against the truth log.
-# shellcheck disable=SC2317 # check calls the functions
+# shellcheck disable=SC2317,SC2154 # check calls the functions, and testing.sh sets top
 
 # shellcheck source=tools/testing/selftests/perf_precise/flow/common.sh
 . "$(dirname "$0")/common.sh"
