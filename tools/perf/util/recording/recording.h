@@ -107,7 +107,7 @@ struct recording {
 	/* The state of release.c. */
 	struct {
 		bool		enabled;
-		const void	*done_until;
+		const void	*done_until, *traces_until;
 	} release;
 
 	struct {

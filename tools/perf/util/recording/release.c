@@ -17,9 +17,8 @@ void recording__enable_release(struct perf_session *session)
 }
 
 /* If a queued record is in one of these pages, the kernel reads it from the file again. */
-static void release_pages(struct perf_session *session, const void *record)
+static void release_pages(struct perf_session *session, const void *record, const void **done_until)
 {
-	struct recording *recording = recording__of(session);
 	void *start = session->one_mmap_addr;
 
 	/* Swapped records exist only in the private mapping, and could not be read again. */
@@ -27,9 +26,9 @@ static void release_pages(struct perf_session *session, const void *record)
 	    record >= start + session->header.data_size)
 		return;
 
-	if (record - (recording->release.done_until ?: start) >= RELEASE_STEP) {
+	if (record - (*done_until ?: start) >= RELEASE_STEP) {
 		madvise(start, (record - start) & ~(size_t)(page_size - 1), MADV_DONTNEED);
-		recording->release.done_until = record;
+		*done_until = record;
 	}
 }
 
@@ -48,5 +47,15 @@ void __recording__release_before(struct perf_session *session, const union perf_
 {
 	if (event->header.type == PERF_RECORD_COMPRESSED && session->ordered_events.copy_on_queue)
 		release_decompressed(session->active_decomp);
-	release_pages(session, event);
+	release_pages(session, event, &recording__of(session)->release.done_until);
+}
+
+void recording__release_traces(struct perf_session *session, const union perf_event *event)
+{
+	const void **done_until = &recording__of(session)->release.traces_until;
+
+	/* Another pass over the file has begun. */
+	if ((const void *)event < *done_until)
+		*done_until = NULL;
+	release_pages(session, event, done_until);
 }

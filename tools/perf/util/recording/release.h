@@ -22,4 +22,10 @@ static inline void recording__release_before(struct perf_session *session,
 		__recording__release_before(session, event);
 }
 
+/*
+ * Call this for each PERF_RECORD_AUXTRACE, with any tool. Reading one can map a whole huge page
+ * of the trace around it, so that a pass over only the records would keep much of the file.
+ */
+void recording__release_traces(struct perf_session *session, const union perf_event *event);
+
 #endif /* __PERF_RECORDING_RELEASE_H */

@@ -15,6 +15,7 @@
 #include "compressed-record.h"
 #include "framing.h"
 #include "recording.h"
+#include "release.h"
 #include "session-scan.h"
 
 /* A file that is not mapped is read in pieces of this size. */
@@ -101,8 +102,10 @@ static enum session_scan_status check_framing(struct session_scan *scan)
 	if (header->size > left)
 		return SESSION_SCAN_CUT_RECORD;
 
-	if (header->type == PERF_RECORD_AUXTRACE && scan->file == &session->data->file)
+	if (header->type == PERF_RECORD_AUXTRACE && scan->file == &session->data->file) {
 		recording__fit_cut_trace(session, scan->event, scan->offset);
+		recording__release_traces(session, scan->event);
+	}
 	trace_size = record__trace_size(session, scan->event);
 	if (trace_size > left - header->size)
 		return SESSION_SCAN_CUT_TRACE;
