@@ -20,10 +20,13 @@ check_pebs() {
 		--dlfilter "$build/tests/dlfilter-show-cycles.so"
 }
 
-first=0
+first=0 always_wrong=$stock_is_wrong
 for name in "${@:2}"; do
 	use -i "$HOME/$name.data" --vmlinux "$HOME/vmlinux"
 	made_by="HOME=$HOME "
+	# perl ends with a longjmp(), whose dead frames stock keeps.
+	stock_is_wrong=$always_wrong
+	[ "$name" != interpreter ] || stock_is_wrong+='|--call-|callindent|--itrace=[a-z0-9]*g'
 	if [ "$name" = pebs ]; then check_pebs; else check_modes "$name" "$1" $((first++)); fi
 done
 finish

@@ -66,10 +66,11 @@ use() {
 	input=(-i "$data")
 	[[ $program == arm-* ]] || input+=(--vmlinux "$HOME/vmlinux")
 
-	# Stock loses the last branches of some buffers, and gives the compiler's C++ functions their
-	# long names. Our perf without its fast path does neither.
+	# Stock loses the last branches of some buffers, gives the compiler's C++ functions their long
+	# names, and keeps the frames of perl's longjmp(). Our perf without its fast path does not.
 	reference=(stock-perf)
-	[[ $program != arm-* && $program != compiler* ]] || reference=(env PERF_CONFIG=no-fast-path.config perf)
+	[[ ! $program =~ ^(arm-|compiler|interpreter) ]] ||
+		reference=(env PERF_CONFIG=no-fast-path.config perf)
 }
 
 # right_hash ARGUMENT...: print a checksum of the reference's output. That takes minutes, so
