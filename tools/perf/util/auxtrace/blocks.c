@@ -2,9 +2,9 @@
 #include <string.h>
 #include <linux/kernel.h>
 
+#include "util/alloc/ptr-hashmap.h"
 #include "blocks.h"
 #include "pokes.h"
-#include "ptr-hashmap.h"
 
 #define MAX_INSNS	1024
 #define READ_SIZE	96

@@ -4,8 +4,8 @@
 #include <linux/bits.h>
 #include <linux/kernel.h>
 
+#include "util/alloc/ptr-hashmap.h"
 #include "pokes.h"
-#include "ptr-hashmap.h"
 
 #define LINE_SIZE	64
 

@@ -4,9 +4,9 @@
 #include <linux/bitops.h>
 #include <linux/kernel.h>
 
+#include "util/alloc/ptr-hashmap.h"
 #include "util/event.h"
 #include "util/alloc/out-of-memory.h"
-#include "ptr-hashmap.h"
 #include "runs.h"
 
 #define MEMORY_SIZE	(128 << 20)

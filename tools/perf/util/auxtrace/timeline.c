@@ -4,6 +4,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 
+#include "util/alloc/ptr-hashmap.h"
 #include "util/evlist.h"
 #include "util/machine.h"
 #include "util/map.h"
@@ -13,7 +14,6 @@
 #include "util/session.h"
 #include "util/thread.h"
 #include "util/tsc.h"
-#include "ptr-hashmap.h"
 #include "timeline.h"
 
 int itrace_timeline__init(struct itrace_timeline *timeline, struct perf_session *session,

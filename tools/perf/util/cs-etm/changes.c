@@ -7,7 +7,7 @@
 #include <linux/log2.h>
 #include <linux/rbtree.h>
 
-#include "util/auxtrace/ptr-hashmap.h"
+#include "util/alloc/ptr-hashmap.h"
 #include "util/build-id.h"
 #include "util/dso.h"
 #include "util/event.h"

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <linux/zalloc.h>
 
+#include "util/alloc/ptr-hashmap.h"
 #include "util/auxtrace/progress.h"
-#include "util/auxtrace/ptr-hashmap.h"
 #include "util/data.h"
 #include "util/env.h"
 #include "util/machine.h"

@@ -6,7 +6,7 @@
 #include <linux/zalloc.h>
 #include <tools/libc_compat.h>
 
-#include "util/auxtrace/ptr-hashmap.h"
+#include "util/alloc/ptr-hashmap.h"
 #include "util/event.h"
 #include "util/sample.h"
 #include "turns.h"

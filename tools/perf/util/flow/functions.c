@@ -132,11 +132,16 @@ const char *flow_function__path(const struct flow_function *function)
 	return function->map ? dso__long_name(map__dso(function->map)) : "";
 }
 
+bool flow_symbol__is_selected(const char *name)
+{
+	return !symbol_conf.sym_list || (name && strlist__has_entry(symbol_conf.sym_list, name));
+}
+
 bool flow_function__is_selected(const struct flow_function *function)
 {
 	if (symbol_conf.dso_list &&
 	    !strlist__has_entry(symbol_conf.dso_list, flow_function__dso(function)) &&
 	    !strlist__has_entry(symbol_conf.dso_list, flow_function__path(function)))
 		return false;
-	return !symbol_conf.sym_list || strlist__has_entry(symbol_conf.sym_list, function->name);
+	return flow_symbol__is_selected(function->name);
 }

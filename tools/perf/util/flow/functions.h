@@ -81,6 +81,9 @@ static inline bool flow_function__is_pseudo(const struct flow_function *function
 const char *flow_function__dso(const struct flow_function *function);
 const char *flow_function__path(const struct flow_function *function);
 
+/* Returns false if --symbols leaves it out. @name is NULL for code that has no symbol. */
+bool flow_symbol__is_selected(const char *name);
+
 /* Returns false if --dsos or --symbols leaves it out. */
 bool flow_function__is_selected(const struct flow_function *function);
 

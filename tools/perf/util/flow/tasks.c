@@ -3,7 +3,7 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 
-#include "util/auxtrace/ptr-hashmap.h"
+#include "util/alloc/ptr-hashmap.h"
 #include "util/event.h"
 #include "util/sample.h"
 #include "tasks.h"

@@ -3,7 +3,7 @@
 #include <linux/sizes.h>
 
 #include "util/alloc/array.h"
-#include "util/auxtrace/ptr-hashmap.h"
+#include "util/alloc/ptr-hashmap.h"
 #include "util/session.h"
 #include "clock.h"
 

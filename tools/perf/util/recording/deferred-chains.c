@@ -7,6 +7,7 @@
 #include <linux/time64.h>
 #include <linux/zalloc.h>
 
+#include "util/alloc/ptr-hashmap.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/hashmap.h"
@@ -15,7 +16,6 @@
 #include "deferred-chains.h"
 #include "recording.h"
 #include "records.h"
-#include "tid-map.h"
 
 /* In a call chain, this comes before the cookie. */
 #define PERF_CONTEXT_USER_DEFERRED	((u64)-640)
@@ -304,7 +304,7 @@ static struct deferred_chains *findnew_chains(struct perf_session *session)
 	chains = zalloc(sizeof(*chains));
 	if (chains) {
 		INIT_LIST_HEAD(&chains->queue);
-		tid_map__init(&chains->tasks);
+		ptr_hashmap__init(&chains->tasks);
 	}
 	recording->deferred_chains = chains;
 	return chains;

@@ -4,12 +4,12 @@
 #include <internal/evsel.h>
 #include <linux/zalloc.h>
 
+#include "util/alloc/ptr-hashmap.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/sample.h"
 #include "recording.h"
 #include "thread-counts.h"
-#include "tid-map.h"
 
 /* A thread has a counter for each event and each CPU on which it has been sampled. */
 struct counter {
@@ -94,7 +94,7 @@ int thread_counts__switch(struct perf_session *session, const union perf_event *
 	struct counter *first;
 
 	if (!threads->hash_fn)
-		tid_map__init(threads);
+		ptr_hashmap__init(threads);
 
 	if (event->header.type == PERF_RECORD_SAMPLE)
 		return switch_sample(session, sample);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <string.h>
 #include <linux/zalloc.h>
 
-#include "util/auxtrace/ptr-hashmap.h"
+#include "util/alloc/ptr-hashmap.h"
 #include "util/binaries/segments.h"
 #include "util/debug.h"
 #include "util/dso.h"
@@ -208,7 +209,7 @@ int flow_binaries__read(struct flow_binaries *binaries)
 	return 0;
 }
 
-struct flow_binary *flow_binaries__choose(const struct flow_binaries *binaries)
+static struct flow_binary *choose(const struct flow_binaries *binaries)
 {
 	struct flow_binary * const *binary, *chosen = NULL;
 	int nr = 0;
@@ -225,6 +226,23 @@ struct flow_binary *flow_binaries__choose(const struct flow_binaries *binaries)
 		pr_warning("This is the profile of %s, the busiest of %d. --dsos chooses another.\n",
 			   dso__long_name(map__dso(chosen->map)), nr);
 	return chosen;
+}
+
+int flow_binaries__write_one(struct flow_input *input,
+			     int (*write)(const struct flow_binary *binary, FILE *fp), FILE *fp)
+{
+	struct flow_binaries binaries;
+	int err;
+
+	flow_binaries__init(&binaries, input);
+	err = flow_binaries__read(&binaries);
+	if (!err) {
+		const struct flow_binary *binary = choose(&binaries);
+
+		err = binary ? write(binary, fp) : -ENODATA;
+	}
+	flow_binaries__exit(&binaries);
+	return err;
 }
 
 u64 flow_binary__count(const struct flow_binary *binary, u64 start, u64 end)

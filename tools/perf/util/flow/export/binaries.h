@@ -3,6 +3,8 @@
 #ifndef __PERF_FLOW_EXPORT_BINARIES_H
 #define __PERF_FLOW_EXPORT_BINARIES_H
 
+#include <stdio.h>
+
 #include "util/auxtrace/edges.h"
 #include "util/flow/input.h"
 
@@ -55,8 +57,12 @@ void flow_binaries__collect(struct flow_binaries *binaries);
 /* Or reads the trace too, and warns of its gaps. Returns 0, or an error that it has reported. */
 int flow_binaries__read(struct flow_binaries *binaries);
 
-/* Returns the one that an optimizer is to get: the busiest program, unless --dsos names another. */
-struct flow_binary *flow_binaries__choose(const struct flow_binaries *binaries);
+/*
+ * Reads the trace, and calls @write for the binary that an optimizer is to get: the busiest
+ * program, unless --dsos names another. Returns 0, or an error that has been reported.
+ */
+int flow_binaries__write_one(struct flow_input *input,
+			     int (*write)(const struct flow_binary *binary, FILE *fp), FILE *fp);
 
 /* Returns the highest count of the instructions from @start to before @end, or else of @start. */
 u64 flow_binary__count(const struct flow_binary *binary, u64 start, u64 end);

@@ -8,12 +8,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "util/auxtrace/ptr-hashmap.h"
+#include "util/alloc/ptr-hashmap.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/event.h"
+#include "util/flow/functions.h"
 #include "util/map.h"
-#include "util/strlist.h"
 #include "util/symbol.h"
 #include "binaries.h"
 #include "export.h"
@@ -104,8 +104,7 @@ static void write_line(struct bolt *bolt, u64 from, u64 to, bool is_within, u64 
 	const struct symbol *source = find_symbol(bolt, from);
 	const struct symbol *target = is_within ? find_symbol(bolt, to) : NULL;
 
-	if (!source ||
-	    (symbol_conf.sym_list && !strlist__has_entry(symbol_conf.sym_list, source->name)))
+	if (!source || !flow_symbol__is_selected(source->name))
 		return;
 
 	write_end(bolt, source, from);
@@ -238,9 +237,6 @@ static int write_profile(const struct flow_binary *binary, FILE *fp)
 {
 	struct bolt bolt = { .binary = binary, .fp = fp };
 
-	if (!binary)
-		return -ENODATA;
-
 	map__load(binary->map);
 	number_locals(&bolt);
 	write_branches(&bolt);
@@ -257,12 +253,5 @@ static int write_profile(const struct flow_binary *binary, FILE *fp)
 
 int flow_export__bolt(const struct flow_export *export)
 {
-	struct flow_binaries binaries;
-	int err;
-
-	flow_binaries__init(&binaries, export->input);
-	err = flow_binaries__read(&binaries) ?:
-	      write_profile(flow_binaries__choose(&binaries), export->fp);
-	flow_binaries__exit(&binaries);
-	return err;
+	return flow_binaries__write_one(export->input, write_profile, export->fp);
 }

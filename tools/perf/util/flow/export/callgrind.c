@@ -5,7 +5,7 @@
  */
 #include <inttypes.h>
 
-#include "util/auxtrace/ptr-hashmap.h"
+#include "util/alloc/ptr-hashmap.h"
 #include "util/binaries/functions.h"
 #include "util/binaries/line-table.h"
 #include "util/dso.h"

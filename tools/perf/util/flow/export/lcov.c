@@ -13,8 +13,8 @@
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/event.h"
+#include "util/flow/functions.h"
 #include "util/map.h"
-#include "util/strlist.h"
 #include "util/symbol.h"
 #include "util/text/escape.h"
 #include "binaries.h"
@@ -97,8 +97,7 @@ static void add_row(struct lcov *lcov, const struct line_row *row, const struct 
 		.count = flow_binary__count(lcov->binary, start, end),
 	};
 
-	if (symbol_conf.sym_list &&
-	    !(symbol && strlist__has_entry(symbol_conf.sym_list, symbol->name)))
+	if (!flow_symbol__is_selected(symbol ? symbol->name : NULL))
 		return;
 
 	*array__add(&lcov->records) = record;

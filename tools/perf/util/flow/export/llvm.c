@@ -12,8 +12,8 @@
 #include "util/binaries/line-table.h"
 #include "util/debug.h"
 #include "util/dso.h"
+#include "util/flow/functions.h"
 #include "util/map.h"
-#include "util/strlist.h"
 #include "util/symbol.h"
 #include "util/text/escape.h"
 #include "binaries.h"
@@ -252,8 +252,7 @@ static int write_function(Dwarf_Die *die, void *data)
 	llvm->scopes.nr = 0;
 	llvm->samples.nr = 0;
 	add_scope(llvm, die, 0);
-	if (symbol_conf.sym_list &&
-	    !strlist__has_entry(symbol_conf.sym_list, llvm->scopes.items->name))
+	if (!flow_symbol__is_selected(llvm->scopes.items->name))
 		return DWARF_CB_OK;
 
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0; ) {
@@ -282,9 +281,6 @@ static int write_profile(const struct flow_binary *binary, FILE *fp)
 	Dwarf_CU *cu = NULL;
 	Dwarf_Die unit;
 
-	if (!binary)
-		return -ENODATA;
-
 	llvm.bias = flow_binary__bias(binary);
 	line_table__read(&llvm.lines, map__dso(binary->map));
 	llvm.scope_of_row = must_alloc(calloc(llvm.lines.rows.nr + 1, sizeof(*llvm.scope_of_row)));
@@ -308,12 +304,5 @@ static int write_profile(const struct flow_binary *binary, FILE *fp)
 
 int flow_export__llvm(const struct flow_export *export)
 {
-	struct flow_binaries binaries;
-	int err;
-
-	flow_binaries__init(&binaries, export->input);
-	err = flow_binaries__read(&binaries) ?:
-	      write_profile(flow_binaries__choose(&binaries), export->fp);
-	flow_binaries__exit(&binaries);
-	return err;
+	return flow_binaries__write_one(export->input, write_profile, export->fp);
 }

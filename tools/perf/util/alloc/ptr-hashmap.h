@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A hashmap whose keys are pointers, which are compared by address. The caches
- * use it to find what they keep for a dso, a map or a thread. It takes no
+ * A hashmap whose keys are pointers or numbers, which are compared by value. The
+ * caches use it to find what they keep for a dso, a map or a thread. It takes no
  * references, so the caller must keep each key's object alive.
  */
-#ifndef __PERF_AUXTRACE_PTR_HASHMAP_H
-#define __PERF_AUXTRACE_PTR_HASHMAP_H
+#ifndef __PERF_ALLOC_PTR_HASHMAP_H
+#define __PERF_ALLOC_PTR_HASHMAP_H
 
 #include <linux/compiler.h>
 #include <linux/err.h>
@@ -22,6 +22,11 @@ static inline bool ptr_hashmap__equal(long a, long b, void *ctx __maybe_unused)
 	return a == b;
 }
 
+static inline void ptr_hashmap__init(struct hashmap *map)
+{
+	hashmap__init(map, ptr_hashmap__hash, ptr_hashmap__equal, NULL);
+}
+
 /* Returns NULL, and not an ERR_PTR(), if there is no memory. */
 static inline struct hashmap *ptr_hashmap__new(void)
 {
@@ -30,4 +35,4 @@ static inline struct hashmap *ptr_hashmap__new(void)
 	return IS_ERR(map) ? NULL : map;
 }
 
-#endif /* __PERF_AUXTRACE_PTR_HASHMAP_H */
+#endif /* __PERF_ALLOC_PTR_HASHMAP_H */
