@@ -9,13 +9,15 @@
 . "$selftests/fast_decode/outputs.sh"
 
 : "${PERF:=perf}"
-input=() has='' made_by='' cuts_packets='' has_pokes='' early='' late='' tid=''
+input=() has='' made_by='' cuts_packets='' has_pokes='' stacks_differ='' early='' late='' tid=''
 # The least percentages of the work that must take the fast path: of the instructions for the
 # walker, and of the samples for the sample caches. These defaults suit a short trace that is
 # full of rare packets. With 0, the fast path only has to be turned on.
 walker_share=10 cache_share=1
 # The commands that stock gets wrong. In a hierarchy it has no columns for a trace's events.
 stock_is_wrong=--hierarchy
+# The commands that show call stacks. perf report does so by default.
+shows_stacks='--call-|callindent|--itrace=[a-z0-9]*g|^report --stdio( -i|$)'
 # A script for sed that takes out of each output what may differ.
 ignored=''
 mapfile -t modes < <(grep '^[a-z]' "$selftests/fast_decode/modes.list")
@@ -32,7 +34,7 @@ printf '[itrace]\nthreads = %d\nchunk-size = 1500\n' $many >threads-$many.config
 
 # use PERF_OPTION...: choose a recording, and find out what the modes need to know.
 use() {
-	input=("$@") has='' made_by='' cuts_packets='' has_pokes=''
+	input=("$@") has='' made_by='' cuts_packets='' has_pokes='' stacks_differ=''
 	stock-perf script "$@" --itrace=bo -F tid >samples 2>/dev/null
 	tid=$(awk '$1 > 0 { print $1; exit }' samples)
 	! stock-perf script "$@" --itrace=qqio -F cpu &>/dev/null || has+=c
@@ -56,6 +58,8 @@ use_random() {
 	! grep -qw truncate=1 settings || cuts_packets=1
 	# Stock's perf inject decodes the kernel's code as it was before them.
 	! grep -qw pokes=1 settings || has_pokes=1
+	# Stock keeps the old program's frames after an exec.
+	! grep -qw exec=1 settings || stacks_differ=1
 }
 
 # run NAME PERF COMMAND ARGUMENT...: leaves NAME.out and NAME.err.
@@ -87,6 +91,7 @@ as_stock() {
 
 	# Where stock is wrong or crashes, the reference is our perf without its fast path.
 	if [[ $cuts_packets || ($has_pokes && $1 == inject) || $* =~ $stock_is_wrong ]] ||
+		[[ $stacks_differ && $* =~ $shows_stacks ]] ||
 		{ run stock stock-perf "$@"; status=$?; ((status == 139)); }; then
 		PERF_CONFIG=slow.config run stock perf "$@"
 		status=$?

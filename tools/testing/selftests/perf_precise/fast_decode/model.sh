@@ -20,13 +20,13 @@ check_pebs() {
 		--dlfilter "$build/tests/dlfilter-show-cycles.so"
 }
 
-first=0 always_wrong=$stock_is_wrong
+first=0
 for name in "${@:2}"; do
 	use -i "$HOME/$name.data" --vmlinux "$HOME/vmlinux"
 	made_by="HOME=$HOME "
-	# perl ends with a longjmp(), whose dead frames stock keeps.
-	stock_is_wrong=$always_wrong
-	[ "$name" != interpreter ] || stock_is_wrong+='|--call-|callindent|--itrace=[a-z0-9]*g'
+	# perl ends with a longjmp(), whose dead frames stock keeps. And stock loses the frames of a
+	# thread that migrates.
+	[[ $name != interpreter && $name != threads ]] || stacks_differ=1
 	if [ "$name" = pebs ]; then check_pebs; else check_modes "$name" "$1" $((first++)); fi
 done
 finish

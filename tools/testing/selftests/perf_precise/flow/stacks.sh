@@ -43,20 +43,23 @@ check "nothing is lost" prints 'with no gaps' flow report leaps --summary
 
 # chains PERF MARK: the different call chains of at_MARK, up to main.
 chains() {
-	"$1" script -i leaps.data --itrace=i1ig -F ip,sym | awk -v RS= -v mark="at_$2" '$2 == mark {
+	[ -e "$1.chains" ] || "$1" script -i leaps.data --itrace=i1ig -F ip,sym |
+		awk -v RS= '$2 ~ /^at_/ { $1 = $1; print }' >"$1.chains"
+	awk -v mark="at_$2" '$2 == mark {
 		chain = $4
 		for (i = 6; i <= NF; i += 2)
 			chain = chain " " $i
-		sub(/ __libc_start.*/, "", chain)
 		print chain
-	}' | sort -u
+	}' "$1.chains" | sed -E 's/ (__libc_start[^ ]* )+_start$//' | sort -u
 }
 
+for expected in 'longjmp jumps main' 'catch catches main' 'siglongjmp signals main' \
+	'migration migrates main' 'child forks main' 'exec main' 'end main'; do
+	check "the call chain of perf script: ${expected%% *}" \
+		equal "$(chains perf "${expected%% *}")" "${expected#* }"
+done
 if ! is_arm; then
-	for expected in 'longjmp jumps main' 'catch catches main' 'siglongjmp signals main'; do
-		check "perf script after a ${expected%% *}" \
-			equal "$(chains perf "${expected%% *}")" "${expected#* }"
-	done
-	check "where stock keeps dead frames" prints __cxa_throw chains stock-perf catch
+	check "stock keeps the frames of a throw" prints __cxa_throw chains stock-perf catch
+	check "and loses the callers in a migration" grep -x migrates <(chains stock-perf migration)
 fi
 finish
