@@ -62,10 +62,11 @@ read_alike() {
 }
 
 # If a sample comes after the record with its user frames, the newer perf shows a cookie for them.
+# Its low half is the CPU's number plus one.
 chains_alike() {
 	samples newest-perf "$1" "$basic" --no-inline >theirs && samples perf "$1" "$basic" --no-inline >ours &&
 		holds "$(grep -c '^40' theirs) >= 12" &&
-		equal "$(diff theirs ours | grep -E '^(<|[0-9]+a)' | grep -vE '^< [0-9a-f]+0000000[01]$')" ''
+		equal "$(diff theirs ours | grep -E '^(<|[0-9]+a)' | grep -vE '^< [0-9a-f]+0000000[12]$')" ''
 }
 
 # dumps_alike NAME REGEX: what matches in the two dumps of the registers.
