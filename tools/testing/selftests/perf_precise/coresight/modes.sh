@@ -17,22 +17,6 @@ check "the guest records" vm "$@" --smp 4 ${STOCK:+--stock-kernel} --truth truth
 	overwrite overwritten thread-overwrite files dumps full thread-full
 split_truth
 
-# Prints the decoded branches of FILE in the same form, in perf's order.
-decoded() {
-	"$perf" script -i "$1" --itrace=b -F cpu,ip,addr 2>>"${1%%.*}.messages" | in_order
-}
-
-# is_true NAME [FILTER]: the files of NAME, each decoded alone, have all branches and no others.
-is_true() {
-	local file
-
-	true_branches "$1" | ${2:-cat} >"$1.expected"
-	for file in "$1".data*; do
-		decoded "$file" || { cat "$1.messages" >&2; return 1; }
-	done | ${2:-cat} >"$1.actual" || return
-	holds "$(wc -l <"$1.expected") > 1000" && diff "$1.expected" "$1.actual"
-}
-
 # The CPU of each HW_ID record in FILE. Stock's dump does not work in every mode.
 id_cpus() {
 	perf report -D -i "$1" 2>/dev/null | awk '/PERF_RECORD_AUX_OUTPUT_HW_ID/ { print $1 }' |

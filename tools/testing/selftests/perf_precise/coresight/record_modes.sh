@@ -5,7 +5,7 @@
 
 set -eu
 
-perf=${STOCK:+stock-}perf
+perf=${PERF:-${STOCK:+stock-}perf}
 twice=(0 1 2 3 0 1 2 3)
 in_parts=(0 1 2 3 signal 0 1 2 3 signal 3 2 1 0)
 # The ID record of CPU 0 is written while there is room, and the task returns to that CPU when
