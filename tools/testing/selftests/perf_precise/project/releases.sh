@@ -40,6 +40,14 @@ coresight_compiles() {
 		with_recipes make -s -C "$linux" O="$PWD/obj" -j2 KCFLAGS=-Werror drivers/hwtracing/coresight/
 }
 
+# The stock perf of an older release gets some of these results wrong, so the reference is
+# this checkout's.
+passes_tests() {
+	there scripts/build qemu vm-init demo tests &&
+		ln -sf "$build/bin/stock-perf" checkout/build/bin/ &&
+		there env PERF_PRECISE_BUILT=1 scripts/run-tests "^($rows)\$"
+}
+
 mkdir checkout
 tar -c -C "$top" --exclude=./build --exclude=./.git . | tar -x -C checkout
 check 'Debian offers Linux 6.12' list_releases
@@ -50,7 +58,7 @@ for release in "${releases[@]}"; do
 	(($#)) || continue
 	check "$release: the kernel and the tool build" there scripts/build kernel perf
 	check "$release: so do the CoreSight drivers" coresight_compiles
-	check "$release: they pass their tests" there scripts/run-tests "^($rows)\$"
+	check "$release: they pass their tests" passes_tests
 done
 rm -rf apt checkout obj
 finish
