@@ -21,7 +21,8 @@ has_stack() {
 		prints "^leaps;$3\$" echo "$stacks"
 }
 
-main='_start;(_dl_start_user;_start;)?__libc_start_main[^;]*;([^;]*_main;)*main'
+# The C library's own functions have names only if its debug package is installed.
+main='([^;]*;){0,2}_start;__libc_start_main[^;]*;([^;]*;){1,2}main'
 check "a tail call" has_stack tail 1 "$main;first;second"
 check "a loop of tail calls" has_stack loop_of_tails 1 "$main;even"
 check "each of them counts as a call" equal "$(cell leaps even calls),$(cell leaps odd calls)" 501,500
@@ -35,7 +36,7 @@ check "a signal handler" has_stack handler 3 "$main;signals;[^;]*kill;\[signal\]
 check "its return" has_stack signal 3 "$main;signals"
 check "siglongjmp" has_stack siglongjmp 1 "$main;signals"
 check "migration" has_stack migration 6 "$main;migrates"
-check "threads that sleep" has_stack thread 6 '[^;]*clone3?;(thread_start;)?start_thread;worker'
+check "threads that sleep" has_stack thread 6 '([^;]*;){2,3}worker'
 check "fork" has_stack child 1 "$main;forks"
 check "exec" has_stack exec 1 "$main"
 check "the end" has_stack end 1 "$main"
@@ -50,7 +51,7 @@ chains() {
 		for (i = 6; i <= NF; i += 2)
 			chain = chain " " $i
 		print chain
-	}' "$1.chains" | sed -E 's/ (__libc_start[^ ]* )+_start$//' | sort -u
+	}' "$1.chains" | sed -E 's/( __libc_start[^ ]*| \[unknown\])+ _start( \[unknown\])?$//' | sort -u
 }
 
 for expected in 'longjmp jumps main' 'catch catches main' 'siglongjmp signals main' \

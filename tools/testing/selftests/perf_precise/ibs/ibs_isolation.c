@@ -13,6 +13,7 @@
 #include <sys/param.h>
 #include <sys/random.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -59,12 +60,15 @@ static void idle_kernel(void)
 	system_calls(1);
 }
 
-/* Arithmetic for the random bytes, and loads and branches for the text. */
+/*
+ * Arithmetic for the random bytes, and loads and branches for the text. A recent
+ * glibc would make those bytes in user space.
+ */
 static void busy_kernel(void)
 {
 	static char buffer[2048];
 
-	if (getrandom(buffer, sizeof(buffer), GRND_INSECURE) < 0 ||
+	if (syscall(SYS_getrandom, buffer, sizeof(buffer), GRND_INSECURE) < 0 ||
 	    pread(maps, buffer, sizeof(buffer), 0) < 0)
 		err(1, "cannot keep the kernel busy");
 }

@@ -23,7 +23,8 @@ plan() {
 boot() {
 	local span start end
 
-	vm "$@" --truth truth --model log-trace=on -- record.sh || exit
+	# The recordings have no copy of the 64-bit vDSO, which glibc 2.41 calls in every program.
+	vm "$@" --append vdso=0 --truth truth --model log-trace=on -- record.sh || exit
 	for span in *.span; do
 		read -r start end <"$span"
 		head -c "$end" truth | tail -c "+$((start + 1))" >"${span%.span}.truth"

@@ -12,8 +12,9 @@ record() {
 		sh -c 'seq 1000 | gzip | wc -c' >/dev/null 2>&1
 }
 
+# Stock perf has the vDSO's symbols only if another test has put it in the build-ID cache.
 samples() {
-	"$1" script -F tid,time,ip,sym --ns -i "$2" 2>/dev/null | sort
+	"$1" script -F tid,time,ip,sym --ns -i "$2" 2>/dev/null | sed 's/__vdso_.*/[unknown]/' | sort
 }
 
 # copies INPUT OPTION...: both perfs find every sample in the copy, as a file and as a pipe.

@@ -27,7 +27,8 @@ record='stock-perf record -q -N --per-thread -e intel_pt//u'
 $record -o trace.data -- work 3000 branches
 $record -o - -- work 3000 branches >trace-pipe.data
 END
-check "the guest records" vm --cpu icelake -- bash guest.sh
+# The recordings have no copy of the vDSO, which glibc 2.41 calls in every program.
+check "the guest records" vm --cpu icelake --append vdso=0 -- bash guest.sh
 
 # Stock perf does not look up the kernel's addresses in the fields of a pipe.
 fields() {
