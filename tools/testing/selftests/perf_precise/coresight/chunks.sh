@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Samples and edges are the same for any threads and chunks, from a pipe, and with OpenCSD.
+# $PERF, if set, is the perf to test.
 # shellcheck disable=SC2317 # check calls the functions
 
 # shellcheck source=tools/testing/selftests/perf_precise/lib/tap.sh
@@ -8,12 +9,14 @@
 # shellcheck source=tools/testing/selftests/perf_precise/coresight/common.sh
 . "$(dirname "$0")/common.sh"
 
+: "${PERF:=perf}"
 samples=(script --itrace=bi50igl4 --ns -F '+flags,+addr,+brstack')
 edges=(flow edges)
 
 # result SETTINGS COMMAND...: print a checksum of its output and of its summary.
 result() {
-	with_setting "$1" perf "${@:2}" -i it.data --vmlinux vmlinux 2>messages >output &&
+	with_setting "$1" "$PERF" "${@:2}" -i it.data --vmlinux vmlinux 2>messages >output &&
+		! grep 'runtime error' messages >&2 &&
 		holds "$(wc -l <output) > 100" >&2 &&
 		sed -En '/Decoded|^ +[0-9]+ |damaged/p' messages | cat output - | cksum
 }
@@ -31,7 +34,7 @@ is_invariant() {
 # Each instruction of the edge counts has a sample.
 counts_instructions() {
 	prints "Instructions: +$(perf script -i it.data --vmlinux vmlinux --itrace=i1i -F ip | wc -l)"$'\n' \
-		with_setting "$1" perf flow edges --summary -i it.data --vmlinux vmlinux
+		with_setting "$1" "$PERF" flow edges --summary -i it.data --vmlinux vmlinux
 }
 
 seed=0
@@ -57,7 +60,7 @@ check "and its edges" same_from_pipe kernel "${edges[@]}"
 joins_chunks() {
 	walk it 1 300000 trbe alone &&
 		prints 'workers: ([0-9]+) of ([0-9]+) chunks' with_setting 'threads=2 chunk-size=16384' \
-			perf script -v -i it.data --itrace=i100i -F ip &&
+			"$PERF" script -v -i it.data --itrace=i100i -F ip &&
 		holds "${BASH_REMATCH[1]} > 0"
 }
 check "workers take over within a fragment" joins_chunks
