@@ -67,10 +67,10 @@ use() {
 	[[ $program == arm-* ]] || input+=(--vmlinux "$HOME/vmlinux")
 
 	# Stock loses the last branches of some buffers, gives the compiler's C++ functions their long
-	# names, keeps the frames of perl's longjmp(), and loses those of a thread that migrates. Our
-	# perf without its fast path does not.
+	# names, keeps the frames of perl's longjmp() and of taskset's exec on eight CPUs, and loses
+	# those of a thread that migrates. Our perf without its fast path does not.
 	reference=(stock-perf)
-	[[ ! $program =~ ^(arm-|compiler|interpreter|threads) ]] ||
+	[[ ! $program =~ ^(arm-|compiler|interpreter|threads)|-8 ]] ||
 		reference=(env PERF_CONFIG=no-fast-path.config perf)
 }
 
