@@ -64,7 +64,8 @@ static void check_both_units(void)
 	recording_open(&fetch, event_attr("ibs_fetch", "rand_en=1", 3008, PERF_SAMPLE_IP));
 	recording_start(&op);
 	recording_start(&fetch);
-	unpredictable_branches(600000);
+	/* Stock leaves about one NMI in 150 unclaimed, so this has to cause many. */
+	unpredictable_branches(2400000);
 	ioctl(op.fd, PERF_EVENT_IOC_DISABLE, 0);
 	recording_stop(&fetch);
 	recording_stop(&op);

@@ -60,8 +60,9 @@ has_no_hitm() {
 
 # The very first load may find the line in any core, as the kernel has cleared its page there.
 check 'loads hit the line that another core has modified' finds near 'near >= 10 && far <= 1'
-check 'c2c names both offsets, and the load' \
-	prints "% +0x0 +[^ ]+ +[0-9]+ +$load .*% +0x8 +[^ ]+ +[0-9]+ +$load " cat near.report
+# If each turn of a CPU starts between the load and the store, only its stores miss.
+check 'c2c names both offsets' prints '% +0x0 [^%]* count_up .*% +0x8 [^%]* count_up ' cat near.report
+check 'and the load' prints "% +0x[08] +[^ ]+ +[0-9]+ +$load " cat near.report
 check 'from behind another L3 they are remote' finds far 'far >= 10 && near <= 1'
 check 'siblings take no line from each other' has_no_hitm siblings
 check 'nor do cores, if the counters are padded' has_no_hitm padded

@@ -27,10 +27,13 @@ in_step() {
 }
 
 # compresses BITS OPTION...: both perfs read the result. Each sample is as large as it can be.
+# Whether stock loses the end depends on when it reads the ring, so this takes several tries.
 compresses() {
-	fresh
-	in_step 37 "$1" -z --call-graph dwarf,65528 -m 64 "${@:2}" &&
-		has_faults 37 perf perf.data* && has_faults 37 stock-perf perf.data*
+	for _ in 1 2 3; do
+		fresh
+		in_step 37 "$1" -z --call-graph dwarf,65528 -m 64 "${@:2}" &&
+			has_faults 37 perf perf.data* && has_faults 37 stock-perf perf.data* || return
+	done
 }
 short='got: +[0-9]+.expected: 37'
 check_fix "-z keeps the end of what does not compress" stock="$short" compresses 8
