@@ -120,7 +120,10 @@ run_row() {
 	[ "$how" != file ] || output=out
 	[[ $how == file || $how == totals ]] || { right_hash "$@" >right.hash & job=$!; }
 	rm -f injected
-	perf "$@" -v 2>verbose | cksum >ours.hash
+	# With -v, C++ functions have their parameters, so that output cannot be compared.
+	perf "$@" -v 2>verbose >/dev/null
+	rm -f injected
+	perf "$@" 2>/dev/null | cksum >ours.hash
 	[ "$how" != hash ] || wait "$job"
 
 	if [ "$how" = totals ]; then
