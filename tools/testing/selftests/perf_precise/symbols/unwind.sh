@@ -7,7 +7,7 @@
 . "$selftests/symbols/common.sh"
 
 no_tables='-fno-asynchronous-unwind-tables -fno-unwind-tables'
-cut_short='stock=got: +0'
+cut_short='stock=got: +0|false: 0 >= 50'
 
 build() {
 	rm -rf prog prog.debug .debug
@@ -20,8 +20,17 @@ split_debug() {
 		objcopy "$1" --add-gnu-debuglink=prog.debug prog
 }
 
+# all_through PATTERN...: each sample in leaf has that stack. It touches 50 pages, but now and
+# then has another page fault.
+all_through() {
+	local all
+
+	all=$(samples_in leaf)
+	holds "$all >= 50" && equal "$(stacks_through "$@")" "$all"
+}
+
 reaches_main() {
-	record --call-graph dwarf,1024 ./prog && equal "$(stacks_through leaf middle outer main)" 50
+	record --call-graph dwarf,1024 ./prog && all_through leaf middle outer main
 }
 
 # unwinds COMPILER OPTION...
@@ -38,7 +47,7 @@ unwinds_split() {
 # crosses_libc MODE COMPILER OPTION...
 crosses_libc() {
 	build "${@:2}" && record -m 512 --call-graph dwarf,16384 ./prog "$1" &&
-		equal "$(stacks_through leaf middle outer '.*' main)" 50
+		all_through leaf middle outer '.*' main
 }
 
 # from_every_instruction COMPILER OPTION...
@@ -52,8 +61,8 @@ from_every_instruction() {
 
 marks_short_copy() {
 	build gcc -O0 && record --call-graph dwarf,64 ./prog &&
-		equal "$(stacks_through 'leaf.* .unknown.$')" 50 &&
-		reaches_main && equal "$(stacks_through 'leaf .* _start$')" 50
+		all_through 'leaf.* .unknown.$' &&
+		reaches_main && all_through 'leaf .* _start$'
 }
 
 # stops_in_changed_binary: the frames of another build would be wrong ones.
