@@ -62,5 +62,6 @@ done
 if ! is_arm; then
 	check "stock keeps the frames of a throw" prints __cxa_throw chains stock-perf catch
 	check "and loses the callers in a migration" grep -x migrates <(chains stock-perf migration)
+	check "and in a fork" grep -x forks <(chains stock-perf child)
 fi
 finish
