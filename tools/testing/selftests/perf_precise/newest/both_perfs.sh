@@ -62,9 +62,11 @@ read_alike() {
 }
 
 # If a sample comes after the record with its user frames, the newer perf shows a cookie for them.
-# Its low half is the CPU's number plus one.
+# Its low half is the CPU's number plus one. It also holds back a sample in exit() until it has
+# forgotten the task, and prints the ID in place of the name.
 chains_alike() {
-	samples newest-perf "$1" "$basic" --no-inline >theirs && samples perf "$1" "$basic" --no-inline >ours &&
+	samples newest-perf "$1" "$basic" --no-inline | sed -E 's/^:[0-9]+ /work /' >theirs &&
+		samples perf "$1" "$basic" --no-inline >ours &&
 		holds "$(grep -c '^40' theirs) >= 12" &&
 		equal "$(diff theirs ours | grep -E '^(<|[0-9]+a)' | grep -vE '^< [0-9a-f]+0000000[12]$')" ''
 }
