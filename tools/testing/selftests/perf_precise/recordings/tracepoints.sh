@@ -86,6 +86,37 @@ reads 'Segmentation fault' ' true/[0-9]+ .*\(' trace -i @
 reads "$differ" 'sched:sched_switch' evlist -i @
 reads "$misread" 'kmalloc: call_site=' script -i @
 
+PYTHONPATH=$selftests/readers python3 -B - <<'END'
+from pathlib import Path
+from perf_data import Recording, kind_of, pack, record
+
+LOST, EXIT = 2, 4
+recording = Recording.parse(Path('file.data').read_bytes())
+at = [kind_of(data) for data in recording.records].index(EXIT)
+sample_id = recording.records[at][32:]
+recording.records.insert(at, record(LOST, recording.events[0][1][:8] + pack('Q', 50) + sample_id))
+for form in 'file', 'pipe', 'zstd':
+    Path(f'lost-{form}.data').write_bytes(getattr(recording, f'as_{form}')())
+END
+
+# lost_share FORM ARGUMENT...
+lost_share() {
+	run "lost-$1.data" "${@:2}" | grep -E 'INFO: .* lost events \(50 out of '
+}
+
+# same_share ARGUMENT...: each form has the share that stock gives for the file.
+same_share() {
+	local form
+
+	perf=stock-perf lost_share file "$@" >expected || return
+	for form in file zstd pipe; do
+		lost_share $form "$@" >actual && diff -q expected actual || return
+	done
+}
+
+check_fix "the share of lost events in perf sched" stock="$differ" same_share sched -i @ latency
+check_fix "and in perf kwork" stock="$differ" same_share kwork -k softirq report -i @
+
 counts() {
 	capped report --stats -i pipe.data >actual || return
 	grep -E "SAMPLE events: +$(stock-perf script -F tid -i pipe.data | wc -l) " actual ||
