@@ -6,6 +6,7 @@
  * The kernel reports the enabled and running times only if an event's
  * read_format asks for them. Those bits are set only while an event is opened
  * or read, so that the recorded attributes stay those that the user asked for.
+ * The exception is a group in which every event has counts in its samples.
  */
 #ifndef __PERF_EVENT_OPEN_RUNNING_TIME_H
 #define __PERF_EVENT_OPEN_RUNNING_TIME_H
