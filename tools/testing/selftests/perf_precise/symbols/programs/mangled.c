@@ -2,12 +2,11 @@
 /* Functions under the names that g++ and rustc give them. */
 #include "faults.h"
 
+/* It calls nothing, or a page fault in the callee would add a frame with its name. */
 #define FUNCTION(function, name)		\
-	KEPT void function(void) asm(name);	\
-	KEPT void function(void)		\
+	KEPT void function(char *) asm(name);	\
+	KEPT void function(char *pages)		\
 	{					\
-		char *pages = fresh_pages();	\
-						\
 		TOUCH(pages);			\
 	}
 
@@ -33,12 +32,12 @@ INLINED(touch, "_RNvCsbxQjNsTKZZh_4shop5touch")
 
 int main(void)
 {
-	total_of_int();
-	total_of_long();
-	sum();
+	total_of_int(fresh_pages());
+	total_of_long(fresh_pages());
+	sum(fresh_pages());
 	add(fresh_pages());
-	closure();
-	fill();
+	closure(fresh_pages());
+	fill(fresh_pages());
 	touch(fresh_pages());
 	return 0;
 }
