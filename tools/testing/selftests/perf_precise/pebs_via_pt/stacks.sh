@@ -31,7 +31,9 @@ if [ "${1:-}" = --in-guest ]; then
 	record mixed -e "{intel_pt/branch=0/u,$pebs},page-faults/period=1/u" --code-page-size
 	exit 0
 fi
-vm --cpu tremont -- "$0" --in-guest || exit
+# The recordings have no copy of the vDSO, which glibc 2.41 calls in every program. Stock perf
+# would decode this machine's in its place.
+vm --cpu tremont --append vdso=0 -- "$0" --in-guest || exit
 
 # right_chains LEAST COMMAND...: each sample in the program's loop has just its callers.
 right_chains() {
