@@ -51,6 +51,9 @@ check_fix 'IBS events that count different things' "$silence" \
 
 check 'children that move between CPUs have missed nothing' \
 	says_nothing -e cycles:u,page-faults sh -c 'taskset -c 0 work 50000 branches; taskset -c 1 true'
+for clock in cpu-clock task-clock; do
+	check "nor has $clock" says_nothing -e $clock -a "${work[@]}"
+done
 check 'nor has an event that was never enabled' \
 	equal "$(record -D -1 -e cycles:uD true 2>&1 | grep -c 'did not run')" 0
 check 'the recorded attributes have no times' \
