@@ -111,6 +111,28 @@ u64 cs_etm_ahead__next_timestamp(const struct cs_etm_ahead *ahead)
 	return 0;
 }
 
+bool cs_etm_ahead__may_call(const struct cs_etm_ahead *ahead,
+			    bool (*matches)(void *arg, u64 return_address), void *arg)
+{
+	bool after_call = false;
+	struct scout scout;
+
+	if (!ahead->parser)
+		return true;
+
+	scout__init(&scout, ahead);
+	for (;;) {
+		struct etm_packet packet = scout__next(&scout);
+
+		if (packet.type == ETM_PACKET_INCOMPLETE)
+			return after_call;
+		if (loses_trace(&packet) ||
+		    (after_call && (!packet.has_address || matches(arg, packet.value))))
+			return true;
+		after_call = is_call(&packet);
+	}
+}
+
 enum verdict { GOES_ON, DISAGREES, CANNOT_TELL };
 
 struct trial {

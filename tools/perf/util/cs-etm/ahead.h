@@ -31,6 +31,13 @@ struct cs_etm_outlook cs_etm_ahead__survey(const struct cs_etm_ahead *ahead, boo
 /* Returns 0 if there is none within a short way, or before trace is lost. */
 u64 cs_etm_ahead__next_timestamp(const struct cs_etm_ahead *ahead);
 
+/*
+ * Returns true if @matches takes the return address of a system call in the rest of the
+ * fragment, or if some of that is unknown.
+ */
+bool cs_etm_ahead__may_call(const struct cs_etm_ahead *ahead,
+			    bool (*matches)(void *arg, u64 return_address), void *arg);
+
 #define CS_ETM_FITS	(~0U)
 
 /*

@@ -212,29 +212,34 @@ void cs_etm_place__make_call(struct cs_etm_place *place, const struct itrace_map
 	calls->has_unmapped |= calls->number == NR_MUNMAP;
 }
 
+static bool is_exec(int number)
+{
+	return number == NR_EXECVE || number == NR_EXECVEAT;
+}
+
 /*
  * An exec that fails returns like any other call, and an interrupted one is made again.
  * The number has to be known, as any call can end in the handler of a signal.
  */
 static bool has_executed(const struct cs_etm_calls *calls, u64 addr)
 {
-	return (calls->number == NR_EXECVE || calls->number == NR_EXECVEAT) &&
-	       addr != calls->return_address && addr != calls->return_address - A64_INSN_SIZE;
+	return is_exec(calls->number) && addr != calls->return_address &&
+	       addr != calls->return_address - A64_INSN_SIZE;
 }
 
 /* Returns the barrier that the call before @addr is known to have made, or 0. */
 static u32 made_by_call(const struct cs_etm_place *place, u64 addr)
 {
-	bool is_exec = has_executed(&place->calls, addr);
+	bool is_new = has_executed(&place->calls, addr);
 	const struct cs_etm_barrier *barrier = NULL;
 
-	if (!is_exec && place->calls.number != NR_PRCTL)
+	if (!is_new && place->calls.number != NR_PRCTL)
 		return 0;
 
 	while ((barrier = next_barrier(place, barrier, place->bounds->last))) {
 		if (barrier->tid != place->tid)
 			continue;
-		if (!is_exec)
+		if (!is_new)
 			return barrier->type == CS_ETM_BARRIER_NAME ? barrier->nr : 0;
 		if (barrier->type == CS_ETM_BARRIER_EXEC)
 			return barrier->nr;
@@ -261,6 +266,59 @@ static void return_from_call(struct cs_etm_place *place, u64 addr, const struct 
 	place->calls.is_in_call = false;
 	if (made)
 		move_to(place, made);
+}
+
+/* Returns the thread's next barrier in this fragment, if that is an exec on this CPU. */
+static const struct cs_etm_barrier *next_exec(const struct cs_etm_place *place)
+{
+	const struct cs_etm_barrier *barrier = NULL;
+
+	do {
+		barrier = next_barrier(place, barrier, place->bounds->last);
+	} while (barrier && barrier->tid != place->tid);
+
+	return barrier && barrier->type == CS_ETM_BARRIER_EXEC &&
+	       (barrier->cpu == place->cpu || barrier->cpu == -1) ? barrier : NULL;
+}
+
+static bool calls_exec(void *arg, u64 return_address)
+{
+	struct cs_etm_place *place = arg;
+	struct itrace_view view;
+
+	itrace_view__init(&view, place->view.timeline, place->view.kernel_start);
+	itrace_view__of_thread(&view, place->tid, place->now);
+	return is_exec(call_number(cs_etm_memory__open(place->shared, &view,
+						       return_address - A64_INSN_SIZE),
+				   return_address));
+}
+
+/*
+ * A program that executes itself, as BusyBox does, can come back at the same addresses, so
+ * its code shows no change. If the exec has slept, its call is in an earlier fragment. Then
+ * the trace starts at the entry point, and has no call that could make the exec later.
+ * Returns false if it needs the main thread.
+ */
+static bool pass_own_exec(struct cs_etm_place *place, u64 addr, const struct cs_etm_ahead *ahead,
+			  bool is_main)
+{
+	const struct cs_etm_barrier *exec = next_exec(place);
+	struct itrace_view view;
+
+	if (!exec || place->shared->has_clock || !knows(&place->view, addr))
+		return true;
+
+	itrace_view__init(&view, place->view.timeline, place->view.kernel_start);
+	itrace_view__of_thread(&view, place->tid, before_barrier(&place->shared->changes, exec->nr));
+	if (!knows(&view, addr))
+		return true;
+	if (!is_main)
+		return false;
+
+	if (cs_etm_memory__is_entry(cs_etm_memory__open(place->shared, &view, addr), addr) &&
+	    !cs_etm_ahead__may_call(ahead, calls_exec, place))
+		move_to(place, exec->nr);
+	return true;
 }
 
 static bool maps(const struct cs_etm_place *place, const struct cs_etm_barrier *barrier, u64 addr)
@@ -352,6 +410,9 @@ static bool settle_contest(struct cs_etm_place *place, u64 addr, const struct cs
 bool cs_etm_place__enter(struct cs_etm_place *place, u64 addr, const struct cs_etm_ahead *ahead,
 			 bool is_main)
 {
+	if (addr && place->calls.is_in_call && !place->calls.return_address &&
+	    !pass_own_exec(place, addr, ahead, is_main))
+		return false;
 	if (place->calls.is_in_call)
 		return_from_call(place, addr, ahead);
 	if (addr)

@@ -10,6 +10,7 @@
  *  - code that runs where only a later change has mapped any;
  *  - no more system calls before a bound, so the thread's own changes have been made;
  *  - the number of the system call that has just returned, for an exec or a new name;
+ *  - the entry point of a program that has executed itself, and calls no exec later;
  *  - which of the old and the new code at an address fits the trace;
  *  - if both do, the entry point of a new program, or an munmap and then an mmap
  *    since the old code last ran.
