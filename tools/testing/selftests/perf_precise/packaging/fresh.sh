@@ -3,7 +3,8 @@
 # Usage: fresh.sh TARGET REGEX [SUITE]
 # That target works as the first command on a Debian that has nothing but make, and its
 # output matches. The machine is a chroot of that suite, by default of Debian 12, and
-# shares this one's ccache.
+# shares this one's ccache. As it is on the same network, it also trusts the certificate
+# authorities that were added to this one.
 
 # shellcheck source=tools/testing/selftests/perf_precise/lib/tap.sh disable=SC2154
 . "$selftests/lib/tap.sh"
@@ -21,6 +22,7 @@ bootstrap() {
 	debian_sources deb "$suite"{,-updates,-security} >sources.list &&
 		mmdebstrap --quiet --variant=minbase --include=make "$suite" root sources.list &&
 		mkdir -p root/{perf-precise,ccache} &&
+		cp -rL --parents /usr/local/share/ca-certificates root &&
 		tar -c -C "$top" --exclude=./build --exclude=./.git . | tar -x -C root/perf-precise
 }
 
