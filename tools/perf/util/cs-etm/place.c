@@ -309,7 +309,8 @@ static bool pass_own_exec(struct cs_etm_place *place, u64 addr, const struct cs_
 		return true;
 
 	itrace_view__init(&view, place->view.timeline, place->view.kernel_start);
-	itrace_view__of_thread(&view, place->tid, before_barrier(&place->shared->changes, exec->nr));
+	itrace_view__of_thread(&view, place->tid,
+			       before_barrier(&place->shared->changes, exec->nr));
 	if (!knows(&view, addr))
 		return true;
 	if (!is_main)

@@ -86,7 +86,7 @@ reads 'Segmentation fault' ' true/[0-9]+ .*\(' trace -i @
 reads "$differ" 'sched:sched_switch' evlist -i @
 reads "$misread" 'kmalloc: call_site=' script -i @
 
-PYTHONPATH=$selftests/readers python3 -B - <<'END'
+PYTHONPATH=$(dirname "$0")/../readers python3 -B - <<'END'
 from pathlib import Path
 from perf_data import Recording, kind_of, pack, record
 
@@ -110,7 +110,7 @@ same_share() {
 
 	perf=stock-perf lost_share file "$@" >expected || return
 	for form in file zstd pipe; do
-		lost_share $form "$@" >actual && diff -q expected actual || return
+		lost_share "$form" "$@" >actual && diff -q expected actual || return
 	done
 }
 
