@@ -8,9 +8,10 @@
 # So has the newest release: "mainline-perf" and "mainline".
 #
 # A series is written for the first release in its "tested-version". A folder such as
-# 6.12.117/ beside the patches adapts it to that release and to older ones. A patch in
-# there is applied after the series' patch of the same name, or else at its number's
-# place. Its "Replaces:" line names the hunks that it stands in for.
+# 6.12.117/ beside the patches adapts it to that release and to older ones, and one such as
+# 6.12.123+/ to that release and to newer ones. A patch in there is applied after the
+# series' patch of the same name, or else at its number's place. Its "Replaces:" line names
+# the hunks that it stands in for.
 
 select_series() {
 	case ${1:-} in
@@ -40,13 +41,16 @@ release_of() {
 	sed -nE '1,5s/^(VERSION|PATCHLEVEL|SUBLEVEL) = //p' "$1/Makefile" | paste -sd.
 }
 
-# adaptations_for RELEASE: the folders that it needs, newest first.
+# adaptations_for RELEASE: the folders that it needs, the nearest to the series first.
 adaptations_for() {
 	local folder
 
 	[ -n "$1" ] || return 0
-	find "$patches" -mindepth 1 -type d -name '[0-9]*' | sort -rV | while read -r folder; do
+	find "$patches" -mindepth 1 -type d -name '[0-9]*[0-9]' | sort -rV | while read -r folder; do
 		! printf '%s\n' "$1" "${folder##*/}" | sort -CV || echo "$folder"
+	done
+	find "$patches" -mindepth 1 -type d -name '[0-9]*+' | sort -V | while read -r folder; do
+		! printf '%s\n' "$(basename "$folder" +)" "$1" | sort -CV || echo "$folder"
 	done
 }
 

@@ -105,6 +105,12 @@ check 'the series is not edited on that release' refuses 'change .*6.12.10/ by h
 check 'a newer release does not take the folder' release 11 ''
 check 'nor its patch' cmp build/linux/other.c ../user/other.c
 
+mv $older patches/linux-6.12/6.12.12+
+check 'a folder with a plus is for its release' release 12 's/^50$/L/'
+check 'and for newer ones' release 100 's/^50$/L/'
+check 'which get its patch' equal "$(tail -n 1 build/linux/other.c)" 101
+check 'but not for an older one' refuses '0020-second.patch does not apply' release 11 's/^50$/L/'
+
 # The IDs in the real series' "Replaces:" lines that name no hunk.
 stale_replacements() {
 	local patch
