@@ -12,6 +12,7 @@ seq 100 >user/other.c
 seq 100 >user/tools/tool.c
 cp -a user user.before
 cp -r "$top/scripts" checkout/
+unset LINUX
 cd checkout || exit
 git init -q . && git config user.name Maintainer && git config user.email maintainer@example.org
 touch patches/{linux-6.12,perf}/series
