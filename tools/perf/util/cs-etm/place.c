@@ -284,13 +284,10 @@ static const struct cs_etm_barrier *next_exec(const struct cs_etm_place *place)
 static bool calls_exec(void *arg, u64 return_address)
 {
 	struct cs_etm_place *place = arg;
-	struct itrace_view view;
+	const struct itrace_mapping *mapping;
 
-	itrace_view__init(&view, place->view.timeline, place->view.kernel_start);
-	itrace_view__of_thread(&view, place->tid, place->now);
-	return is_exec(call_number(cs_etm_memory__open(place->shared, &view,
-						       return_address - A64_INSN_SIZE),
-				   return_address));
+	mapping = cs_etm_memory__open(place->shared, &place->view, return_address - A64_INSN_SIZE);
+	return is_exec(call_number(mapping, return_address));
 }
 
 /*
