@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 
 #include "util/alloc/ptr-hashmap.h"
 #include "blocks.h"
@@ -146,6 +147,16 @@ static bool decode(struct itrace_block_reader *reader, struct draft *draft,
 		draft->size += insn.length;
 	} while (draft->last.end == ITRACE_END_NONE && draft->nr_insns < MAX_INSNS &&
 		 offset + draft->size < region->size);
+
+	/*
+	 * Zeros decode as instructions without a branch. /proc/kcore has gigabytes of
+	 * them, so a wrong address would lead to a walk that takes all memory.
+	 */
+	if (draft->nr_insns == MAX_INSNS && !memchr_inv(draft->bytes, 0, draft->size)) {
+		draft->last = (struct itrace_insn){ .end = ITRACE_END_BAD };
+		draft->size = 0;
+		draft->nr_insns = 0;
+	}
 	return true;
 }
 

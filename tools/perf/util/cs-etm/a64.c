@@ -71,6 +71,9 @@ struct itrace_insn a64_insn__classify(u32 opcode, unsigned int features)
 	struct itrace_insn insn = { .length = A64_INSN_SIZE };
 	const struct encoding *encoding = encodings;
 
+	/* This is UDF, which never completes. cs_etm_memory__read() decides if it is code. */
+	if (!opcode)
+		return (struct itrace_insn){ .length = A64_INSN_SIZE, SPECIAL(UNKNOWN) };
 	if (!is_in_branch_group(opcode))
 		return insn;
 

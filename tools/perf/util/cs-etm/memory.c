@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 
 #include "util/debug.h"
 #include "util/dso.h"
@@ -85,6 +86,9 @@ static const struct cs_etm_page *find_page(struct cs_etm_shared *shared, struct 
 					       min_t(u64, region->size - offset, ITRACE_PAGE_SIZE));
 		itrace_pokes__apply(&shared->changes.timeline.pokes, code.version,
 				    region->kernel_addr + offset, page->bytes, page->size);
+		/* OpenCSD would look for a branch in all the unused memory of /proc/kcore. */
+		if (page->size == ITRACE_PAGE_SIZE && !memchr_inv(page->bytes, 0, page->size))
+			page->size = 0;
 	}
 	return page;
 }

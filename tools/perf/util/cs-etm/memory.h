@@ -35,7 +35,7 @@ static inline bool cs_etm_memory__is_missing(const struct itrace_mapping *mappin
 const struct itrace_mapping *cs_etm_memory__open(struct cs_etm_shared *shared,
 						 struct itrace_view *view, u64 addr);
 
-/* Returns how many of the @size bytes could be read. */
+/* Returns how many of the @size bytes could be read. A page of zeros has no code. */
 size_t cs_etm_memory__read(struct cs_etm_shared *shared, struct cs_etm_code code, u64 addr,
 			   void *buf, size_t size);
 

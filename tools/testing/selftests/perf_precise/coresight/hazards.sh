@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Periods that never ended, threads without trace, ETE's exceptions, and another machine's vDSO.
+# Periods that never ended, threads without trace, ETE's exceptions, memory that holds no
+# code, and another machine's vDSO.
 
 # shellcheck source=tools/testing/selftests/perf_precise/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
@@ -67,6 +68,27 @@ flags_exceptions() {
 walk it 5 20000 kernel trbe
 check_fix "ETE: a system call has its flags" stock='got: +0' flags_exceptions Call syscall
 check_fix "ETE: so has an interrupt" stock='got: +0' flags_exceptions IRQ 'hw int'
+
+# skips_zeros PACKETS: /proc/kcore has gigabytes of zeros. Here a megabyte of them ends with
+# a RET, and between two runs of the program the trace goes to its start and on with PACKETS.
+skips_zeros() {
+	local start=0000000000000000000000800100048500000000007f0000b064000000
+	local run='run 0 7 3 20; stop 0 7; read 0' expected
+
+	{ head -c 1M /dev/zero && printf '\xc0\x03\x5f\xd6'; } >zeros &&
+		record it '' 'id 0 7 3; start 0' "$run" "$run" || return
+	expected=$(addresses --itrace=i1i)
+	record it '' 'id 0 7 3; map 0x7f0000000000 0x101000 zeros; start 0' "$run" \
+		"trace 7 3 :$start$1; stop 0 7; read 0" "$run" &&
+		equal "$(addresses --itrace=i1i | wc -l)" "$(wc -l <<<"$expected")" &&
+		prints 'not found for address 0x7f0000000000' "$perf" script -i it.data --itrace=b
+}
+for setting in fast-path={true,false}; do
+	check_fix "$setting: an atom does not run through pages of zeros" stock='got: +5000' \
+		with_setting "$setting" skips_zeros f7
+	check_fix "nor does an interrupt at their end" stock='got: +5000' \
+		with_setting "$setting" skips_zeros 061d9a00001000
+done
 
 # The recording is from arm64, and has no build IDs.
 keeps_out_of_our_vdso() {
