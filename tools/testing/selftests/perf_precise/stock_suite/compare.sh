@@ -98,8 +98,11 @@ cp -r "$source/tests" tests
 # Intel PT's suite builds a program with util/jitdump.h, or skips that case.
 ln -s "$source/util" util
 name_jit_code tests/shell/test_intel_pt.sh
-# Our series changes what this case expects, as these samples also have the running time.
-[[ $perf == *mainline* ]] || cp "$build/linux/tools/perf/tests/attr/test-record-group2" tests/attr/
+# Our series changes what two cases expect. The samples of a group also have the running
+# time, and perf report names the binaries that it could not use.
+for file in attr/test-record-group2 shell/base_report/stderr-whitelist.txt; do
+	[[ $perf == *mainline* ]] || cp "$build/linux/tools/perf/tests/$file" "tests/$file"
+done
 # On the slow core, and beside four busy threads, mainline's perf needs over 5 s to start.
 sed -i 's/tm_out=50$/tm_out=200/' tests/shell/lib/waiting.sh
 # That case wants a count of 0 in two runs, but either of them can be preempted.
