@@ -84,8 +84,8 @@ scaling() {
 
 after_row() {
 	[ "$1" != edges ] || scaling
-	[[ -z $SHORT && $program != *-* ]] || return 0
-	[[ $1 != branches || $program == timeless ]] || parallel_perf "${@:2}"
+	[[ $program != *-* ]] || return 0
+	[[ -n $SHORT || $1 != branches || $program == timeless ]] || parallel_perf "${@:2}"
 	[ "$1" != decode ] || libipt
 }
 

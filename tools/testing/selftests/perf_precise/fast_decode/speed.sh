@@ -179,13 +179,20 @@ compare_speed_on() {
 	done 3< <(rows)
 }
 
-# compare_speed NAME...: run the rows on those recordings, or on the ones that PROGRAMS names.
-compare_speed() {
-	local name names=()
+# chosen NAME...: prints those that PROGRAMS names, or all if it is not set.
+chosen() {
+	local name
 
 	for name; do
-		[[ " ${PROGRAMS:-$*} " != *" $name "* ]] || names+=("$name")
+		[[ " ${PROGRAMS:-$*} " != *" $name "* ]] || echo "$name"
 	done
+}
+
+# compare_speed NAME...: run the rows on the chosen ones of those recordings.
+compare_speed() {
+	local name names
+
+	mapfile -t names < <(chosen "$@")
 	((${#names[@]})) || return 0
 
 	"$selftests/fast_decode/record.sh" "$MILLIONS" "${names[@]}" >/dev/null

@@ -6,7 +6,6 @@
 # shellcheck source=tools/testing/selftests/perf_precise/fast_decode/speed.sh
 . "$(dirname "$0")/../fast_decode/speed.sh"
 
-: "${PROGRAMS:=compressor interpreter compiler threads}"
 
 # timed PERF ARGUMENT...: prints the seconds.
 timed() {
@@ -20,7 +19,7 @@ peak_megabytes() {
 }
 
 # BOLT's profile is of the kernel, as the distribution's programs are stripped.
-for name in $PROGRAMS; do
+for name in $(chosen compressor interpreter compiler threads); do
 	use "$MILLIONS" "$name"
 	printf '\n%-46s %12s %12s %8s  %s\n' "$name, wall seconds" other flow ratio target
 	report=$(timed perf flow report --stdio)
