@@ -25,6 +25,13 @@ stock-perf stat record -e '{cycles,instructions}' -- $work | cat >piped-counts.s
 END
 check "the guest records" vm --cpu zen4 -- bash guest.sh
 
+# Stock takes this machine's vDSO for the guest's, so its names and callers there are wrong.
+without_vdso() {
+	awk '!/^\t/ { is_in_vdso = 0 }
+		sub(/[^ ]+ \(\[vdso\]\)$/, "([vdso])") { is_in_vdso = 1 }
+		!(is_in_vdso && /^\t/)' "$1" | sort
+}
+
 # as_stock FILE COMMAND...: both perfs print the same.
 as_stock() {
 	stock-perf "${@:2}" -i "$1" >expected 2>&1 && [ -s expected ] || return
@@ -32,7 +39,8 @@ as_stock() {
 	cat messages >>actual
 	# Our call chains may go on where stock's end, and a frame's line starts with a tab.
 	# Stock ends some chains with the address -1, which is no frame.
-	diff <(sort expected) <(grep -v '^Lost the feature BUILD_ID' actual | sort) >differences
+	diff <(without_vdso expected) <(without_vdso actual | grep -v '^Lost the feature BUILD_ID') \
+		>differences
 	equal "$(grep '^[<>]' differences | grep -vE $'^> \t|^< \tf{16} ')" ''
 }
 
