@@ -6,7 +6,6 @@
 # shellcheck source=tools/testing/selftests/perf_precise/fast_decode/speed.sh
 . "$(dirname "$0")/../fast_decode/speed.sh"
 
-
 # timed PERF ARGUMENT...: prints the seconds.
 timed() {
 	measure /dev/null "$@" "${input[@]}"
