@@ -12,8 +12,11 @@
 . "$selftests/manual/reader.sh"
 
 page=$1
-# That page draws the cache misses among 4,000 samples a second, and so needs some.
-[[ $page != */perf-ibs.txt ]] || requests=6000
+# These pages draw the cache misses among the samples of a default rate, and so need some.
+case $page in
+*/perf-ibs.txt) requests=6000 ;;
+*/perf-ops.txt) requests=20000 ;;
+esac
 become_reader "${@:2}"
 
 # Prints each command, a tab, and the first line of its output if the page shows that.
