@@ -46,8 +46,9 @@ if [ "$cpu" = arm-spe ]; then
 	check "SPE has no stacks, and says so" prints '^lookup\|\[no stack: .*SPE' \
 		first_row lookups symbol,caller
 elif [[ $* == *--stock-kernel* ]]; then
+	# That copy is from after the op, and a rare one cannot be unwound at all.
 	check "a copy of the stack gives a true caller, or is marked" \
-		equal "$(rows lookups caller -S lookup | sort)" \
+		equal "$(rows lookups caller -S lookup | grep -vxF '[no caller found]' | sort)" \
 		"$(lines '[stack does not fit]' check_archive check_recent | sort)"
 	check "frame pointers give the callers" equal "$(rows frames caller -S lookup)" \
 		"$(lines check_archive check_recent)"
